@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <array>
 
 #include "parser/boundaries.h"
 #include "parser/parser.h"
@@ -24,11 +25,43 @@ constexpr int kMostSuspects = 8;
 constexpr std::size_t kMostRescans = 8;
 constexpr std::size_t kFreeRescanBytes = std::size_t{1} << 20U;
 
+constexpr std::string_view kVerbStarts[] = {"cr", "al", "dr", "gr", "re", "de", "us"};
+
 bool is_beeline_command(std::string_view rest) {
   constexpr std::string_view kCommands[] = {"!close", "!connect", "!exit", "!outputformat", "!quit", "!record",
                                             "!run",   "!set",     "!sh"};
   const std::string_view word = rest.substr(0, rest.substr(0, 16).find_first_of(" \t\r\n;"));
   return std::ranges::find(kCommands, word) != std::end(kCommands);
+}
+
+/// Whether `line` may start with one of the words that `starts_next_statement` looks for.
+bool may_start_statement(std::string_view line) {
+  const auto* first = std::ranges::find_if_not(line, absl::ascii_isblank);
+  if (line.end() - first < 2) return false;
+  const std::array start = {absl::ascii_tolower(first[0]), absl::ascii_tolower(first[1])};
+  return start[0] == '!' || std::ranges::any_of(kVerbStarts, [&](std::string_view verb) {
+           return verb[0] == start[0] && verb[1] == start[1];
+         });
+}
+
+/// The first offset in `range` at which a quote, a comment, a wide character, a `;` or another statement may begin.
+std::uint32_t end_of_plain_text(std::string_view text, Span range) {
+  static constexpr auto kNeedsLook = [] {
+    std::array<bool, 256> table{};
+    for (const unsigned char c : std::string_view("'\"`$;-/\n\r")) table[c] = true;
+    std::fill(table.begin() + 0x80, table.end(), true);
+    return table;
+  }();
+  for (std::uint32_t at = range.begin; at < range.end; ++at) {
+    const char c = text[at];
+    if (!kNeedsLook[static_cast<unsigned char>(c)]) continue;
+    const std::string_view after = Span{at + 1, range.end}.in(text);
+    const bool is_plain = c == '\n' || c == '\r'
+                              ? !may_start_statement(after)
+                              : (c == '-' && !after.starts_with('-')) || (c == '/' && !after.starts_with('*'));
+    if (!is_plain) return at;
+  }
+  return range.end;
 }
 
 /// Reads one statement's tokens.
@@ -64,11 +97,21 @@ class PieceReader {
         return finish(token.span.begin);
       } else if (!add(token)) {
         return stray(*suspect_, token.span.end);
+      } else if (count_ > 2 && token.span.end > plain_end_) {
+        skip_plain_text(token.span.end);
       }
     }
   }
 
  private:
+  /// Of the tokens in plain text only the last matters, so this goes on from the last blank before it.
+  void skip_plain_text(std::uint32_t from) {
+    std::uint32_t resume = plain_end_ = end_of_plain_text(text_, {from, range_.end});
+    while (resume > from && absl::ascii_isspace(text_[resume - 1])) --resume;
+    while (resume > from && !absl::ascii_isspace(text_[resume - 1])) --resume;
+    scanner_.seek(resume);
+  }
+
   [[nodiscard]] std::string_view rest(const Token& token) const { return Span{token.span.begin, range_.end}.in(text_); }
   [[nodiscard]] std::string_view written(const Token& token) const { return token.span.in(text_); }
   [[nodiscard]] Tok spelled(const Token& token) const {
@@ -161,7 +204,9 @@ class PieceReader {
   Span range_;
   const Syntax& syntax_;
   Scanner scanner_;
+  /// Exact up to three.
   std::size_t count_ = 0;
+  std::uint32_t plain_end_ = 0;
   Token first_;
   Token last_;
   /// The first quoted token that runs over what looks like the end of the statement.

@@ -62,6 +62,19 @@ TEST(Splitter, SuppliesAForgottenSemicolon) {
   expect_pieces("SET a=b\nUSE c;\nSET d=e\nGRANT r TO u;", "SET a=b¦USE c¦SET d=e¦GRANT r TO u");
 }
 
+TEST(Splitter, PassesOverNothingThatMattersInALongStatement) {
+  const std::string query = "SELECT a - b / c, d\n  FROM t\r WHERE e->f AND\n al OR dr";
+  for (const char* next : {"CREATE ROLE r", "Alter VIEW v AS SELECT 1", "drop TABLE t", "GRANT r TO u",
+                           "REVOKE r FROM u", "DENY SELECT ON t TO u", "USE d", "!quit"}) {
+    for (const char* gap : {"\n", "\r", "\n\n \t", " -- ;\n", "/*;*/\n", "\u00A0\n", " ;"}) {
+      expect_pieces(absl::StrCat(query, gap, next), absl::StrCat(query, "¦", next));
+    }
+  }
+  for (const char* ending : {"=r'\\'", "=$$;$$", ".`;`", "=\";\""}) {
+    expect_pieces(absl::StrCat(query, ending, ";USE d"), absl::StrCat(query, ending, "¦USE d"), Dialect::kSpark);
+  }
+}
+
 TEST(Splitter, KeepsLinesThatContinueAStatement) {
   for (const char* statement :
        {"EXPLAIN EXTENDED\nCREATE VIEW v AS SELECT 1", "SHOW\nCREATE TABLE t",
