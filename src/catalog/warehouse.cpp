@@ -4,6 +4,8 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -24,12 +26,27 @@ const Object* find_in(const absl::node_hash_map<ObjectName, Object>& objects, co
   return found == objects.end() ? nullptr : &found->second;
 }
 
+/// The first 16 bytes of `name`, as numbers that sort as they do.
+std::array<std::uint64_t, 2> start_of(std::string_view name) {
+  std::array<std::uint64_t, 2> start{};
+  for (std::size_t i = 0; i < std::min(name.size(), sizeof start); ++i) {
+    start[i / 8] |= std::uint64_t{static_cast<unsigned char>(name[i])} << (56 - (i % 8 * 8));
+  }
+  return start;
+}
+
+/// Each look at an object misses the cache, so most comparisons use a copy of the start of its name.
 template <typename Object>
 std::vector<const Object*> in_name_order(const absl::node_hash_map<ObjectName, Object>& objects) {
+  using Entry = std::pair<std::array<std::uint64_t, 2>, const Object*>;
+  std::map<std::string_view, std::vector<Entry>> by_database;
+  for (const auto& [name, object] : objects) by_database[name.database].emplace_back(start_of(name.name), &object);
   std::vector<const Object*> sorted;
   sorted.reserve(objects.size());
-  for (const auto& [name, object] : objects) sorted.push_back(&object);
-  std::ranges::sort(sorted, {}, &Object::name);
+  for (auto& [database, entries] : by_database) {
+    std::ranges::sort(entries, {}, [](const Entry& entry) { return std::tie(entry.first, entry.second->name.name); });
+    for (const Entry& entry : entries) sorted.push_back(entry.second);
+  }
   return sorted;
 }
 

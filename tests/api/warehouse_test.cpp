@@ -24,6 +24,19 @@ TEST(Warehouse, ASourceThatCannotBeReadIsAnErrorNotAnException) {
   EXPECT_THAT(loaded.error, HasSubstr("/no/such/file.sql"));
 }
 
+TEST(Warehouse, ViewsAreInTheOrderOfTheirNames) {
+  const std::vector<std::string> names = {
+      "a.sixteen_letters_", "a.sixteen_letters_a", "a.sixteen_letters_b", "a.z", "a.`é`", "a_b.a",
+      "b.eight_ch",         "b.eight_cha"};
+  std::string script;
+  for (const std::string& name : names) script.insert(0, "CREATE VIEW " + name + " AS SELECT 1;");
+  std::vector<std::string> listed;
+  for (const ViewName& view : Warehouse::load({{.path = "views.sql", .text = script}}).value.value().views()) {
+    listed.push_back(view.database + "." + (view.name == "é" ? "`é`" : view.name));
+  }
+  EXPECT_EQ(listed, names);
+}
+
 TEST(Warehouse, ABadSubjectCostsOnlyItsOwnAnswer) {
   const std::vector<Subject> subjects = {
       ViewName{.database = "mart", .name = "gone"}, Query{.sql = "SELECT 1", .estate = "elsewhere"},
