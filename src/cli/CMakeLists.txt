@@ -9,4 +9,6 @@ target_link_libraries(viewshed_cli PRIVATE $<LINK_ONLY:viewshed_api> viewshed_wa
 
 add_executable(viewshed main.cpp)
 target_link_libraries(viewshed PRIVATE viewshed_cli viewshed_warnings mimalloc)
+# Loading libraries is half of a short run.
+target_link_options(viewshed PRIVATE LINKER:--as-needed)
 set_target_properties(viewshed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

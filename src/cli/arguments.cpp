@@ -151,8 +151,8 @@ void check_required(const Command& command, const Arguments& arguments) {
   }
 }
 
-Arguments arguments_of(const Command& command, const CLI::App& app) {
-  Arguments arguments;
+Arguments arguments_of(const Command& command, const CLI::App& app, std::list<Warehouse>& loaded) {
+  Arguments arguments{.loaded = &loaded};
   for (const CLI::Option* option : app.get_options()) {
     if (!option->empty()) arguments.flags[option->get_name()] = option->results();
   }
@@ -183,7 +183,7 @@ ExitCode refuse(const CLI::App& program, const std::exception& error) {
 
 }  // namespace
 
-ExitCode run_command_line(int argc, const char* const* argv) {
+ExitCode run_command_line(int argc, const char* const* argv, std::list<Warehouse>& loaded) {
   CLI::App program("Finds what Hive and Spark views really read, and the paths by which they skip access controls.",
                    "viewshed");
   declare(program);
@@ -191,7 +191,7 @@ ExitCode run_command_line(int argc, const char* const* argv) {
     program.parse(argc, argv);
     for (const Command& command : commands()) {
       const CLI::App& app = *program.get_subcommand(command.name);
-      if (app.parsed()) return command.run(arguments_of(command, app));
+      if (app.parsed()) return command.run(arguments_of(command, app, loaded));
     }
     std::cerr << program.help();
     return ExitCode::kFailure;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <map>
 #include <optional>
 #include <span>
@@ -74,6 +75,8 @@ struct Arguments {
   bool quiet = false;
   /// The values of each flag that was given, on the command line or in the configuration file.
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
+  /// Keeps what the command loads, so that a process that is about to end need not free it.
+  std::list<Warehouse>* loaded = nullptr;
 
   [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
 

@@ -11,12 +11,16 @@ namespace {
 std::atomic<const char*> draft_path = nullptr;
 
 void remove_draft_and_end(int signal) {
-  if (const char* path = draft_path) unlink(path);
+  Draft::remove_now();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
 }  // namespace
+
+void Draft::remove_now() {
+  if (const char* path = draft_path) unlink(path);
+}
 
 Draft::Draft(std::string path) : path_(std::move(path)) {
   draft_path = path_.c_str();

@@ -18,6 +18,9 @@ class Draft {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
+  /// For a program that must end at once. Safe in a signal handler.
+  static void remove_now();
+
  private:
   std::string path_;
   std::array<void (*)(int), kEndingSignals.size()> earlier_handlers_{};

@@ -45,10 +45,10 @@ std::vector<Subject> subjects_of(const Arguments& arguments, const Warehouse& wa
                 .estate = arguments.subject_estate}};
 }
 
-Warehouse load(const Arguments& arguments) { return load(arguments, arguments.sources); }
+const Warehouse& load(const Arguments& arguments) { return load(arguments, arguments.sources); }
 
-Warehouse load(const Arguments& arguments, const std::vector<Source>& sources) {
-  Warehouse warehouse = load_showing_progress(arguments, sources);
+const Warehouse& load(const Arguments& arguments, const std::vector<Source>& sources) {
+  const Warehouse& warehouse = arguments.loaded->emplace_back(load_showing_progress(arguments, sources));
   if (!arguments.quiet) {
     for (const Error& warning : warehouse.warnings()) write_text(std::clog, warning, "warning", "viewshed");
     for (const Error& error : warehouse.errors()) write_text(std::clog, error, "error", "viewshed");
@@ -86,7 +86,7 @@ std::vector<Flag> subject_flags(const std::vector<Flag>& more) {
 
 ExitCode answer_each_subject(const Arguments& arguments, const AnswerBatch& answer) {
   check_subject(arguments);
-  const Warehouse warehouse = load(arguments);
+  const Warehouse& warehouse = load(arguments);
   const std::vector<Subject> subjects = subjects_of(arguments, warehouse);
   Output output(arguments.output);
   bool complete = warehouse.errors().empty();

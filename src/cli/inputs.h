@@ -20,10 +20,10 @@ Value value_of(Result<Value> result) {
 inline ExitCode exit_code(bool complete) { return complete ? ExitCode::kSuccess : ExitCode::kIncomplete; }
 
 /// Loads the sources. Shows progress, warnings and errors on standard error, unless asked to be quiet.
-Warehouse load(const Arguments& arguments);
+const Warehouse& load(const Arguments& arguments);
 
 /// The same for other sources than the command's own.
-Warehouse load(const Arguments& arguments, const std::vector<Source>& sources);
+const Warehouse& load(const Arguments& arguments, const std::vector<Source>& sources);
 
 /// `--model`, which gives `Options::models`.
 Flag model_flag(std::string help = "The access models to go by (default: each that the sources show)");

@@ -107,7 +107,7 @@ bool fails(const Arguments& arguments, std::span<const Finding> findings) {
 ExitCode review(const Arguments& arguments, const std::function<Audit(const Warehouse&)>& examine,
                 std::span<const RuleInfo> applied) {
   const Policy policy = policy_of(arguments);
-  const Warehouse warehouse = load(arguments);
+  const Warehouse& warehouse = load(arguments);
   Output output(arguments.output);
   Audit audit = examine(warehouse);
   apply_policy(policy, applied, audit);

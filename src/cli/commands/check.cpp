@@ -27,7 +27,7 @@ ExitCode run_check(const Arguments& arguments) {
   }
   if (arguments.options.models.size() != 1) throw UsageError("give one --model");
   const std::vector<Question> questions = questions_of(arguments);
-  const Warehouse warehouse = load(arguments);
+  const Warehouse& warehouse = load(arguments);
   const std::vector<Decision> decisions =
       value_of(warehouse.check(questions, {.model = arguments.options.models[0],
                                            .filter_listings = arguments.has("--filter-listings"),

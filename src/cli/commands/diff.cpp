@@ -6,8 +6,8 @@ namespace {
 
 ExitCode run_diff(const Arguments& arguments) {
   const Policy policy = policy_of(arguments);
-  const Warehouse before = load(arguments, arguments.old_sources);
-  const Warehouse after = load(arguments);
+  const Warehouse& before = load(arguments, arguments.old_sources);
+  const Warehouse& after = load(arguments);
   Output output(arguments.output);
   const Diff diff = after.diff(before, policy);
   tell_policy_warnings(arguments, diff.coverage);

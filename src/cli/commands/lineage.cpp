@@ -5,6 +5,7 @@
 #include <iostream>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 #include "inputs.h"
 #include "viewshed/write.h"
@@ -12,33 +13,51 @@
 namespace viewshed::cli {
 namespace {
 
-/// Calls `write` for each index, on several threads, and joins the texts in order. Printing costs a third of the run.
-void write_each(std::ostream& out, std::size_t count, unsigned threads,
+/// Calls `write` for each index, on several threads, and puts the texts out in order. Printing costs a third of the
+/// run.
+void write_each(Output& output, std::size_t count, unsigned threads,
                 const std::function<void(std::ostream&, std::size_t)>& write) {
-  constexpr std::size_t kPerPart = 16;
-  std::vector<std::string> parts((count + kPerPart - 1) / kPerPart);
+  constexpr std::size_t kPerPart = 8;
+  struct Part {
+    std::string text;
+    std::atomic<bool> is_ready = false;
+  };
+  std::vector<Part> parts((count + kPerPart - 1) / kPerPart);
   // Answers differ widely in size, so each thread takes the next part that is free.
   std::atomic<std::size_t> next = 0;
-  const auto write_parts = [&] {
-    for (std::size_t part = next++; part < parts.size(); part = next++) {
-      std::ostringstream text;
-      for (std::size_t i = part * kPerPart; i < std::min(count, (part + 1) * kPerPart); ++i) write(text, i);
-      parts[part] = std::move(text).str();
+  const auto make_a_part = [&] {
+    const std::size_t part = next++;
+    if (part >= parts.size()) return false;
+    std::ostringstream text;
+    for (std::size_t i = part * kPerPart; i < std::min(count, (part + 1) * kPerPart); ++i) write(text, i);
+    parts[part].text = std::move(text).str();
+    parts[part].is_ready = true;
+    return true;
+  };
+  std::size_t put = 0;
+  const auto put_out_ready_parts = [&] {
+    for (; put < parts.size() && parts[put].is_ready; ++put) {
+      output.stream() << std::exchange(parts[put].text, {});
+      output.check();
     }
   };
   const std::size_t wanted = threads == 0 ? std::thread::hardware_concurrency() : threads;
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(wanted, parts.size()))
-    helpers.push_back(std::async(std::launch::async, write_parts));
-  write_parts();
+  while (helpers.size() + 1 < std::min(wanted, parts.size())) {
+    helpers.push_back(std::async(std::launch::async, [&] {
+      while (make_a_part()) {
+      }
+    }));
+  }
+  while (make_a_part()) put_out_ready_parts();
   for (std::future<void>& helper : helpers) helper.get();
-  for (const std::string& part : parts) out << part;
+  put_out_ready_parts();
 }
 
 /// One picture holds all the subjects.
 ExitCode draw(const Arguments& arguments) {
   check_subject(arguments);
-  const Warehouse warehouse = load(arguments);
+  const Warehouse& warehouse = load(arguments);
   const Graph graph = warehouse.graph(subjects_of(arguments, warehouse));
   Output output(arguments.output);
   (arguments.format == "dot" ? write_dot : write_mermaid)(output.stream(), graph);
@@ -71,7 +90,7 @@ ExitCode run_lineage(const Arguments& arguments) {
     std::vector<Lineage> answers = warehouse.lineage(batch, detail);
     const Graph graph = arguments.format == "text" ? warehouse.graph(batch) : Graph();
     const bool complete = std::ranges::all_of(answers, &Lineage::complete);
-    write_each(output.stream(), answers.size(), arguments.options.threads, [&](std::ostream& out, std::size_t i) {
+    write_each(output, answers.size(), arguments.options.threads, [&](std::ostream& out, std::size_t i) {
       // Moved, so that freeing it is shared among the threads too.
       const Lineage lineage = std::move(answers[i]);
       if (arguments.format == "text") write_text(out, lineage, graph, graph.roots[i]);

@@ -26,7 +26,7 @@ void refuse_to_feed_on_output(const Arguments& arguments) {
 
 ExitCode run_snapshot(const Arguments& arguments) {
   refuse_to_feed_on_output(arguments);
-  const Warehouse warehouse = load(arguments);
+  const Warehouse& warehouse = load(arguments);
   Output output(arguments.output);
   warehouse.snapshot(output.stream());
   output.commit();

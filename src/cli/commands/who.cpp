@@ -6,7 +6,7 @@ namespace {
 
 ExitCode run_who(const Arguments& arguments) {
   if (arguments.has("--table") == arguments.has("--user")) throw UsageError("give exactly one of --table and --user");
-  const Warehouse warehouse = load(arguments);
+  const Warehouse& warehouse = load(arguments);
   const Readers readers =
       value_of(arguments.has("--table") ? warehouse.who(*arguments.value("--table"), arguments.subject_estate)
                                         : warehouse.read_by(*arguments.value("--user")));
