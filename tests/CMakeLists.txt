@@ -38,12 +38,12 @@ viewshed_tests(report viewshed_api)
 
 viewshed_tests(api viewshed_api)
 
-viewshed_tests(fuzz viewshed_api viewshed_reference_lexer)
+viewshed_tests(fuzz viewshed_api viewshed_reference_lexer viewshed_metastore_wire)
 
 # Only the fuzz preset can link it.
-add_executable(fuzzer EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/fuzz/fuzzer.cpp fuzz/laws.cpp)
+add_executable(fuzzer EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/fuzz/fuzzer.cpp fuzz/laws.cpp fuzz/scripted_metastore.cpp)
 target_include_directories(fuzzer PRIVATE .)
-target_link_libraries(fuzzer PRIVATE viewshed_api viewshed_reference_lexer)
+target_link_libraries(fuzzer PRIVATE viewshed_api viewshed_reference_lexer viewshed_metastore_wire)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
 viewshed_tests(cli)

@@ -85,7 +85,9 @@ def main() -> None:
             print(line, flush=True)
             table += f"{line}\n"
     between_marks = rf"(?<=<!-- {arguments.part} -->\n).*?(?=<!-- end -->)"
-    PAGE.write_text(re.sub(between_marks, lambda _: table, PAGE.read_text(), flags=re.DOTALL))
+    page, places = re.subn(between_marks, lambda _: table, PAGE.read_text(), flags=re.DOTALL)
+    require(places == 1, f"{PAGE} has no place for this table")
+    PAGE.write_text(page)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Run, run
+from scripted_metastore import ONE_TABLE, STRING, STRUCT, list_start, scripted_metastore, string_start
 
 CAP_MEGABYTES = 2048
 TABLE = "CREATE TABLE t (a INT) USING parquet LOCATION 's3://lake/t';\n"
@@ -16,7 +18,8 @@ FILES = "parquet.`s3://lake/t`"
 class Shape:
     name: str
     file: str
-    text: str
+    # That of the file, or else a metastore's results by method.
+    text: str | dict[str, bytes]
     # After the command's name and the file.
     command: tuple[str, ...]
     # Stands in the output or among the diagnostics.
@@ -25,9 +28,12 @@ class Shape:
 
     def run(self, viewshed: object, folder: Path, cap_megabytes: int = CAP_MEGABYTES) -> tuple[Run, bool]:
         """The cost, and whether the outcome is the expected one."""
-        source, output = folder / self.file, folder / "output"
-        source.write_text(self.text)
-        done = run([viewshed, self.command[0], source, "--dialect", "spark", *self.command[1:]], output, cap_megabytes)
+        output = folder / "output"
+        if isinstance(self.text, str):
+            (folder / self.file).write_text(self.text)
+        with nullcontext(folder / self.file) if isinstance(self.text, str) else scripted_metastore(self.text) as source:
+            command = [viewshed, self.command[0], source, "--dialect", "spark", *self.command[1:]]
+            done = run(command, output, cap_megabytes)
         codes = (1, 2, 3) if self.is_refused else (0, 1)
         return done, done.code in codes and self.expected in output.read_text() + done.errors
 
@@ -81,3 +87,12 @@ def shapes() -> Iterator[Shape]:
     )
     site = f"<configuration>{'<configuration>' * deep}{'</configuration>' * deep}</configuration>"
     yield refused("XML nested 100,000 deep", "core-site.xml", site, "20")
+
+    def claim(name: str, method: str, result: bytes, message: str) -> Shape:
+        command = ("audit", "--set", "hive.metastore.failure.retries=0")
+        return Shape(f"a Thrift reply that claims {name}", "", ONE_TABLE | {method: result}, command, message, True)
+
+    tables = "get_table_objects_by_name"
+    yield claim("a name of 2 GB", "get_all_tables", list_start(STRING, 1) + string_start(2 * 10**9), "max.message.size")
+    yield claim("2,000,000,000 names", "get_all_tables", list_start(STRING, 2 * 10**9), "more than 10000000 items")
+    yield claim("10,000,000 tables, and sends none", tables, list_start(STRUCT, 10**7), "the connection was cut")

@@ -12,6 +12,7 @@
 
 #include "base/secrets.h"
 #include "catalog/file_systems.h"
+#include "fuzz/scripted_metastore.h"
 #include "parser/parser.h"
 #include "parser/tokens/scanner.h"
 #include "parser/tokens/tokenize.h"
@@ -161,9 +162,7 @@ std::string canonical_locations_are_stable(std::string_view path) {
   return {};
 }
 
-/// A file's shape picks its reader, so this reaches each one that the fuzzer has a sample for.
-std::string what_is_read_survives_a_snapshot(std::string_view text) {
-  const Result<Warehouse> read = Warehouse::load({{"input.txt", std::string(text)}}, {.threads = 1});
+std::string survives_a_snapshot(const Result<Warehouse>& read, std::string_view text) {
   if (!read.value) return read.error.empty() ? "refused for no reason" : "";
   std::ostringstream snapshot;
   read.value->snapshot(snapshot);
@@ -172,6 +171,21 @@ std::string what_is_read_survives_a_snapshot(std::string_view text) {
   if (!again.value) return "its snapshot is refused: " + again.error;
   return again.value->audit().coverage.views == read.value->audit().coverage.views ? ""
                                                                                    : "its snapshot has other views";
+}
+
+/// A file's shape picks its reader, so this reaches each one that the fuzzer has a sample for.
+std::string a_file_survives_a_snapshot(std::string_view text) {
+  return survives_a_snapshot(Warehouse::load({{"input.txt", std::string(text)}}, {.threads = 1}), text);
+}
+
+std::string a_metastore_survives_a_snapshot(std::string_view script) {
+  const ScriptedMetastore server(script);
+  const Options options{.settings = {{"viewshed.metastore.connections", "1"},
+                                     {"hive.metastore.failure.retries", "0"},
+                                     {"hive.metastore.client.socket.timeout", "5s"},
+                                     {"hive.thrift.client.max.message.size", "10mb"}},
+                        .threads = 1};
+  return survives_a_snapshot(Warehouse::load({{server.uri()}}, options), script);
 }
 
 }  // namespace
@@ -184,7 +198,8 @@ std::span<const Law> laws() {
       {"expansion", an_expansion_reads_the_same},
       {"plans", a_plan_has_every_view},
       {"locations", canonical_locations_are_stable},
-      {"readers", what_is_read_survives_a_snapshot},
+      {"readers", a_file_survives_a_snapshot},
+      {"metastore", a_metastore_survives_a_snapshot},
   });
   return kLaws;
 }

@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "fuzz/scripted_metastore.h"
 #include "support/files.h"
+#include "viewshed/viewshed.h"
 
 namespace viewshed::test {
 namespace {
@@ -17,6 +19,17 @@ TEST(Laws, HoldForTheKeptInputs) {
       EXPECT_EQ(each.breach(read_file(file.path())), "") << file.path();
     }
   }
+}
+
+TEST(Laws, TheScriptedMetastoreIsReadWhole) {
+  const ScriptedMetastore server(read_file(project_path("tests/fuzz/inputs/metastore/warehouse")));
+  const Result<Warehouse> read =
+      Warehouse::load({{server.uri()}}, {.settings = {{"viewshed.metastore.connections", "1"}}});
+  ASSERT_TRUE(read.value) << read.error;
+  EXPECT_TRUE(read.value->errors().empty());
+  const Audit audit = read.value->audit();
+  EXPECT_EQ(audit.coverage.tables, 3);
+  EXPECT_EQ(audit.coverage.analyzed, 2);
 }
 
 TEST(Scanner, AgreesWithTheLexerGrammarOnRandomText) {

@@ -12,6 +12,7 @@ case $law in
     seeds+=(examples/warehouse tests/api/snapshots)
     [[ ! -d $shared ]] || seeds+=("$shared/samples")
     ;;
+  metastore) bytes=4096 ;;
   locations) bytes=256 ;;
   *)
     bytes=800

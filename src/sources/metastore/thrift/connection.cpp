@@ -24,7 +24,7 @@ constexpr std::uint32_t kBufferBytes = 64U << 10U;
 
 std::shared_ptr<protocol::TProtocol> make_protocol(const std::shared_ptr<transport::TTransport>& stream,
                                                    const Settings& settings) {
-  // Thrift allocates whatever a length claims, before any of it arrives.
+  // Thrift allocates whatever a string claims, before any of it arrives.
   const auto bytes = static_cast<std::int32_t>(settings.max_message_bytes);
   const auto items = static_cast<std::int32_t>(limits::kMaxMetastoreListItems);
   if (settings.compact) return std::make_shared<protocol::TCompactProtocol>(stream, bytes, items);
@@ -100,8 +100,9 @@ Failure Connection::explain(const std::exception& error, bool answered_before) c
                          absl::StrContains(what, "oversized frame") ||
                          (of_protocol != nullptr && of_protocol->getType() == protocol::TProtocolException::SIZE_LIMIT);
   if (too_large && answered_before) {
-    return {kTooLarge, absl::StrCat("a reply is damaged, or larger than hive.thrift.client.max.message.size (",
-                                    settings_.max_message_bytes, " bytes) or another limit")};
+    return {kTooLarge, absl::StrCat("a reply is damaged, or is larger than hive.thrift.client.max.message.size (",
+                                    settings_.max_message_bytes, " bytes), or has a list of more than ",
+                                    limits::kMaxMetastoreListItems, " items")};
   }
   if (absl::StrContains(what, "resolve host")) return {kPermanent, "that host name is not known here"};
   if (absl::StrContains(what, "connect() failed") || absl::StrContains(what, "socket open() error")) {
