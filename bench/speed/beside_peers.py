@@ -5,11 +5,13 @@ import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
-from measure import median_run, require
+from measure import require, run
 from warehouses import TPCDS_COPIES, tpcds_views
 
 PARSE, RESOLVE = "Parse", "Parse and resolve"
+TURNS = 21
 
 # The task, the name, the function in peer.py, its environment, and how its work differs from viewshed's.
 PEERS = (
@@ -57,7 +59,12 @@ def time_lineage(build: Path, corpus: Path, folder: Path) -> tuple[Timing, float
     script = folder / "tpcds.sql"
     script.write_text("USE tpcds;\n" + "".join(f"{sql};\n" for _, sql, _ in views))
     command = [build / "viewshed", "lineage", corpus / "schema.sql", script, "--dialect", "spark", "--all"]
-    one, two = (median_run([*command, "--format", "jsonl", "--threads", n], folder / f"{n}.jsonl", 9) for n in (1, 2))
+    # They take turns, since the machine's own speed drifts.
+    turns = [
+        [run([*command, "--format", "jsonl", "--threads", n], folder / f"{n}.jsonl").seconds for n in (1, 2)]
+        for _ in range(TURNS)
+    ]
+    one, two = map(median, zip(*turns, strict=True))
     output = (folder / "1.jsonl").read_text()
     require(output == (folder / "2.jsonl").read_text(), "two threads gave other bytes than one")
     answers = {answer["id"]: answer for answer in map(json.loads, output.splitlines())}
@@ -65,9 +72,7 @@ def time_lineage(build: Path, corpus: Path, folder: Path) -> tuple[Timing, float
     right = sum(is_right(answers[name], expected[original]) for name, _, original in views)
     require(right == len(views), f"only {right} TPC-DS views have the right lineage")
     work = "The whole process: load, parse, resolve, type, trace and print."
-    return Timing(
-        RESOLVE, "viewshed", one.seconds * 1e6 / len(views), right, len(views), work
-    ), one.seconds / two.seconds
+    return Timing(RESOLVE, "viewshed", one * 1e6 / len(views), right, len(views), work), one / two
 
 
 def expected_answers(corpus: Path) -> dict[str, dict[str, object]]:

@@ -15,7 +15,10 @@ namespace viewshed {
 namespace {
 
 // Fewer items than this are done sooner than a thread starts.
-constexpr std::size_t kItemsPerBatch = 16;
+constexpr std::size_t kItemsPerThread = 16;
+// The work is dealt out in at least this many turns, so that no thread waits long for the last.
+constexpr std::size_t kFewestTurns = 512;
+constexpr std::size_t kMostItemsPerTurn = 16;
 
 /// std::thread cannot size its stack.
 class DeepThread {
@@ -61,15 +64,16 @@ class DeepThread {
 
 void parallel_for(std::size_t count, unsigned threads, absl::FunctionRef<void(std::size_t)> work) {
   std::atomic<std::size_t> next = 0;
+  const std::size_t turn = std::clamp<std::size_t>(count / kFewestTurns, 1, kMostItemsPerTurn);
   const auto drain = [&] {
-    for (std::size_t begin = 0; (begin = next.fetch_add(kItemsPerBatch)) < count;) {
-      for (std::size_t i = begin; i < std::min(count, begin + kItemsPerBatch); ++i) work(i);
+    for (std::size_t begin = 0; (begin = next.fetch_add(turn)) < count;) {
+      for (std::size_t i = begin; i < std::min(count, begin + turn); ++i) work(i);
     }
   };
-  const std::size_t batches = count / kItemsPerBatch;
-  if (threads == 0 && batches > 1) threads = std::thread::hardware_concurrency();
+  const std::size_t useful = count / kItemsPerThread;
+  if (threads == 0 && useful > 1) threads = std::thread::hardware_concurrency();
   std::list<DeepThread> helpers;
-  for (std::size_t i = 1; i < std::min<std::size_t>(threads, batches); ++i) helpers.emplace_back(drain);
+  for (std::size_t i = 1; i < std::min<std::size_t>(threads, useful); ++i) helpers.emplace_back(drain);
   drain();
   for (DeepThread& helper : helpers) helper.join();
 }
