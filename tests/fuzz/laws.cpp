@@ -175,7 +175,12 @@ std::string survives_a_snapshot(const Result<Warehouse>& read, std::string_view 
 
 /// A file's shape picks its reader, so this reaches each one that the fuzzer has a sample for.
 std::string a_file_survives_a_snapshot(std::string_view text) {
-  return survives_a_snapshot(Warehouse::load({{"input.txt", std::string(text)}}, {.threads = 1}), text);
+  const Source file{"input.txt", std::string(text)};
+  const auto is_silent = [](const auto& result) { return !result.value && result.error.empty(); };
+  if (is_silent(read_baseline(file)) || is_silent(read_queries(file)) || is_silent(read_questions(file))) {
+    return "refused for no reason";
+  }
+  return survives_a_snapshot(Warehouse::load({file}, {.threads = 1}), text);
 }
 
 std::string a_metastore_survives_a_snapshot(std::string_view script) {
