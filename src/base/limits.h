@@ -8,6 +8,12 @@ namespace viewshed::limits {
 /// Levels of parentheses, subqueries, expressions or types within one statement.
 inline constexpr int kMaxNesting = 1000;
 
+/// The same, where Hive's CTEs each name a later one, which nests them deeper than the text shows.
+inline constexpr int kMaxQueryDepth = 4 * kMaxNesting;
+
+/// The clauses of one definition, such as `TBLPROPERTIES`. No engine has so many kinds; it keeps joining them linear.
+inline constexpr int kMaxObjectClauses = 64;
+
 /// The fields, elements, keys and values within one type, at all levels.
 inline constexpr std::size_t kMaxTypeParts = 200'000;
 
@@ -29,7 +35,7 @@ inline constexpr std::size_t kMaxGlobBytes = std::size_t{32} << 20U;
 /// Levels of `xi:include`, and of `${…}` references, in a site file.
 inline constexpr int kMaxSiteFileDepth = 20;
 
-/// One setting's value, once its references are replaced.
+/// The text that references add to one setting or statement.
 inline constexpr std::size_t kMaxSettingBytes = std::size_t{1} << 20U;
 
 /// One list in a metastore's reply: a database's tables, a table's partitions, all grants.

@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md that is too large for the unit tests: what is at it is answered, and one more is not."""
+"""The limits of docs/limits.md that no unit test has: what is at one is answered, and one more is not."""
 
 import json
 import resource
@@ -41,6 +41,21 @@ def test_the_size_of_a_file(viewshed, tmp_path, excess):
         file.write(last)
     done = viewshed("lineage", tmp_path / "sparse.sql", "--view", "last")
     assert ("limit of 4000 MiB" if excess else "sparse.sql:3:28") in done.stdout + done.stderr
+
+
+@both_sides
+def test_ctes_that_read_later_ones(viewshed, excess, tmp_path):
+    last = 3998 + excess
+    ctes = "".join(f"c{i} AS (SELECT a FROM c{i + 1}), " for i in range(last))
+    (tmp_path / "v.hql").write_text(f"CREATE VIEW v AS WITH {ctes} c{last} AS (SELECT 1 AS a) SELECT a FROM c0")
+    done = viewshed("lineage", tmp_path / "v.hql", "--view", "v")
+    assert (done.returncode, "more than 4000 deep" in done.stdout) == ((3, True) if excess else (0, False))
+
+
+@both_sides
+def test_the_clauses_of_a_definition(run_on, excess):
+    clauses = " ".join(f"TBLPROPERTIES ('k{i}' = '')" for i in range(64 + excess))
+    assert ("more than 64 clauses" if excess else "1 table") in run_on(f"CREATE TABLE t (a INT) {clauses}")
 
 
 @both_sides

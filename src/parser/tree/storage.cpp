@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "parser/refusal.h"
 #include "parser/tree/builder.h"
 
 namespace viewshed::parser {
@@ -21,10 +22,11 @@ std::string_view delimiter_key(Tok first_word) {
 }  // namespace
 
 void Builder::object_clauses(Cursor& at, ObjectClauses& into) {
-  // More than any engine has kinds of clause. It keeps the joining of property lists linear.
-  constexpr int kMostClauses = 64;
   for (int count = 0; at.at(Rule::kObjectClause); ++count) {
-    if (count == kMostClauses) expected("no more clauses", at.peek());
+    if (count == limits::kMaxObjectClauses) {
+      throw Refusal{absl::StrCat("the definition has more than ", limits::kMaxObjectClauses, " clauses"),
+                    at.peek().span, ProblemCode::kLimitExceeded};
+    }
     object_clause(at.enter(), into);
   }
 }

@@ -11,9 +11,6 @@
 namespace viewshed::resolver {
 namespace {
 
-// Hive's CTEs may name later ones, which nests their resolution deeper than the text shows.
-constexpr int kMaxQueryDepth = 4 * limits::kMaxNesting;
-
 std::string inline_column_name(std::size_t position, Dialect dialect) {
   switch (dialect) {
     case Dialect::kTrino: return absl::StrCat("_col", position);
@@ -65,9 +62,9 @@ Rows ColumnResolver::resolve_query(const ast::Query& query, const Scope* outer) 
 
 ColumnResolver::QueryRows ColumnResolver::resolve_query_rows(const ast::Query& query, const Scope* outer,
                                                              const ast::Cte* defines) {
-  if (query_depth_ >= kMaxQueryDepth) {
+  if (query_depth_ >= limits::kMaxQueryDepth) {
     summary_.report(ProblemCode::kLimitExceeded, query.span,
-                    absl::StrCat("CTEs that name later ones nest more than ", kMaxQueryDepth, " deep"));
+                    absl::StrCat("CTEs that name later ones nest more than ", limits::kMaxQueryDepth, " deep"));
     return {unknown_rows()};
   }
   ++query_depth_;
