@@ -1,6 +1,8 @@
 #include "analyzer/migration/access_changes.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/node_hash_map.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
 #include <ranges>
@@ -42,6 +44,8 @@ class AccessComparison {
         people_(gate_->people()) {
     for (const catalog::Grant& grant : estate_.facts().grants) index(grant);
   }
+
+  [[nodiscard]] bool lacks_memberships() const { return people_.lacks_memberships(); }
 
   std::vector<Plan::AccessChange> changes() && {
     // From the top down, so that a view's readers are all known before they are handed to what it reads.
@@ -109,16 +113,26 @@ class AccessComparison {
     }
   }
 
-  /// The nearest view above that the person selects from.
-  std::string view_used_by(PersonId person, const Holding& start, Readership Holding::* when) const {
+  /// The nearest view above that the person selects from. Answers are kept, so that a long chain is walked once.
+  std::string view_used_by(PersonId person, const Holding& start, Readership Holding::* when) {
+    auto& known = when == &Holding::before ? used_before_ : used_after_;
+    std::vector<const Holding*> passed;
+    const resolver::Summary* used = nullptr;
     for (const Holding* holding = &start;;) {
       const auto next = std::ranges::find_if(holding->readers, [&](const resolver::Summary* reader) {
         return (holdings_.at(reader).*when).all.sure().contains(person);
       });
-      if (next == holding->readers.end()) return {};
+      if (next == holding->readers.end()) break;
       holding = &holdings_.at(*next);
-      if ((holding->*when).own.sure().contains(person)) return name_of(**next).str();
+      const auto found = known.find({holding, person});
+      if (found != known.end() || (holding->*when).own.sure().contains(person)) {
+        used = found != known.end() ? found->second : *next;
+        break;
+      }
+      passed.push_back(holding);
     }
+    for (const Holding* holding : passed) known[{holding, person}] = used;
+    return used == nullptr ? "" : name_of(*used).str();
   }
 
   [[nodiscard]] Crowd worth_naming(Crowd crowd) const {
@@ -177,6 +191,8 @@ class AccessComparison {
   absl::node_hash_map<ObjectName, Audience> using_;
   /// By table or summary.
   absl::node_hash_map<const void*, Holding> holdings_;
+  absl::flat_hash_map<std::pair<const Holding*, PersonId>, const resolver::Summary*> used_before_;
+  absl::flat_hash_map<std::pair<const Holding*, PersonId>, const resolver::Summary*> used_after_;
   std::vector<Plan::AccessChange> changes_;
 };
 
@@ -185,13 +201,20 @@ class AccessComparison {
 void add_access_changes(const Schedule& schedule, const NewTerms& terms, Plan& plan) {
   const std::vector<Model> models = access::evident_models(schedule.estate.facts());
   const auto model = std::ranges::find_if(models, [](Model each) { return each != Model::kLakeFormation; });
-  if (model != models.end()) {
-    std::ranges::move(AccessComparison(schedule, terms, *model).changes(), std::back_inserter(plan.access_changes));
-  } else if (!schedule.estate.tables().empty()) {
+  const auto note = [&](std::string_view rest) {
     const std::string& name = schedule.estate.facts().name;
-    plan.coverage.notes.push_back("who gains and who loses access" + (name.empty() ? "" : " in " + name) +
-                                  ": no source holds the metastore's grants");
+    plan.coverage.notes.push_back(
+        absl::StrCat("who gains and who loses access", name.empty() ? "" : " in ", name, rest));
+  };
+  if (model == models.end()) {
+    if (!schedule.estate.tables().empty()) note(": no source holds the metastore's grants");
+    return;
   }
+  AccessComparison comparison(schedule, terms, *model);
+  if (comparison.lacks_memberships()) {
+    note(" by being in several groups, such as one granted and one denied: no source says who is in which");
+  }
+  std::ranges::move(std::move(comparison).changes(), std::back_inserter(plan.access_changes));
 }
 
 }  // namespace viewshed::analyzer::migration

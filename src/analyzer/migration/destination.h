@@ -51,8 +51,9 @@ struct Schedule {
 /// All that is particular to one target.
 struct Destination {
   std::span<const Checks* const> checks;
-  /// Null if nothing is made for a database.
-  Move (*move_database)(const std::string& name, const catalog::Estate& estate, const Survey& survey) = nullptr;
+  /// Gives a move for each name. Null if nothing is made for a database.
+  std::vector<Move> (*move_databases)(std::span<const std::string> names, const catalog::Estate& estate,
+                                      const Survey& survey) = nullptr;
   Move (*move_table)(const SitedTable& table, const Survey& survey) = nullptr;
   /// If `is_blocked`, the move needs no text.
   Move (*move_view)(const ResolvedView& view, const Survey& survey, bool is_blocked) = nullptr;
@@ -77,6 +78,9 @@ Faults find_faults(const Survey& survey);
 
 /// The coverage of the whole warehouse, less what is not selected.
 Coverage lint_coverage(const Survey& survey, Excerpts& excerpts);
+
+/// The bytes in one part of a path that common file systems take.
+inline constexpr std::size_t kLongestFileName = 255;
 
 /// `name` as one part of a file's path, with `%XX` for what a file system could take amiss.
 std::string file_name(std::string_view name);

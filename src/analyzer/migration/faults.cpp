@@ -9,9 +9,6 @@
 namespace viewshed::analyzer::migration {
 namespace {
 
-/// With more tables than this, a cause is one finding.
-constexpr std::size_t kTablesApart = 10;
-
 Draft one_for_all(std::span<Fault* const> faults) {
   const Fault& first = *faults.front();
   Draft draft;

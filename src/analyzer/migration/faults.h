@@ -10,6 +10,9 @@
 
 namespace viewshed::analyzer::migration {
 
+/// With more tables than this, a cause is one finding, which has no `uri` and no `target`.
+inline constexpr std::size_t kTablesApart = 10;
+
 /// What a fault does to its object's move.
 enum class Effect : std::uint8_t { kAdvice, kMended, kBlocks };
 

@@ -1,9 +1,10 @@
-
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
+#include "analyzer/access/evidence.h"
 #include "analyzer/coverage.h"
 #include "analyzer/migration/destination.h"
 #include "analyzer/migration/lake_formation/federation.h"
@@ -29,6 +30,32 @@ void check_in_parallel(std::size_t count, unsigned threads, Faults& faults,
     for (std::size_t i = slot * kBatch; i < std::min(count, (slot + 1) * kBatch); ++i) check(i, slots[slot]);
   });
   for (Faults& slot : slots) faults.append(std::move(slot));
+}
+
+bool matches_anything(const std::string& pattern, const catalog::Warehouse& warehouse) {
+  return std::ranges::any_of(warehouse.estates(), [&](const auto& estate) {
+    const auto is_match = [&](const auto* object) { return matches(pattern, object->name); };
+    return std::ranges::any_of(estate->tables(), is_match) || std::ranges::any_of(estate->views(), is_match) ||
+           std::ranges::any_of(estate->facts().databases,
+                               [&](const auto& entry) { return matches(pattern, {entry.first, ""}); });
+  });
+}
+
+/// Why the estate's sources do not show all that guards its tables. Empty if they may.
+std::string_view gap_in_guards(const catalog::EstateFacts& facts) {
+  if (facts.grants.empty() && facts.access.lake_permissions.empty() &&
+      std::ranges::all_of(facts.access.ranger_policies, access::guards_files)) {
+    return "no source holds grants or policies";
+  }
+  const auto is_by_tag = [](const catalog::RangerPolicy& policy) {
+    return std::ranges::any_of(policy.resources, [](const catalog::RangerPolicy::Resource& resource) {
+      return std::ranges::count(resource.levels, "tag", &catalog::RangerPolicy::Level::kind) > 0;
+    });
+  };
+  const bool has_tags = std::ranges::any_of(facts.access.ranger_policies, is_by_tag) ||
+                        std::ranges::count(facts.access.lake_permissions, catalog::LakePermission::On::kTagged,
+                                           &catalog::LakePermission::on) > 0;
+  return has_tags ? "some policies go by tags, and no source says which tables carry them" : "";
 }
 
 }  // namespace
@@ -93,8 +120,16 @@ Coverage lint_coverage(const Survey& survey, Excerpts& excerpts) {
                                             estate->estate_name().empty() ? "" : " ",
                                             "is Hive 3 or later: give --set hive.metastore.version=VERSION"));
     }
+    if (survey.migration().target != Target::kDirectRead || estate->tables().empty()) continue;
+    if (const std::string_view gap = gap_in_guards(estate->facts()); !gap.empty()) {
+      coverage.notes.push_back(absl::StrCat("what a direct reader skips", estate->estate_name().empty() ? "" : " in ",
+                                            estate->estate_name(), ": ", gap));
+    }
   }
-
+  for (const std::string& pattern : survey.migration().exclude) {
+    if (matches_anything(pattern, survey.warehouse())) continue;
+    coverage.notes.push_back(absl::StrCat("what --exclude ", pattern, " was to leave out: nothing matches it"));
+  }
   if (!has_listing) coverage.notes.emplace_back("files of no table in a schema's location: no source lists files");
   return coverage;
 }
@@ -113,14 +148,11 @@ std::string file_name(std::string_view name) {
 
 std::string fault_in(const Migration& migration, const catalog::Warehouse& warehouse) {
   for (const std::string& pattern : migration.include) {
-    const auto has_match = [&](const auto& estate) {
-      const auto is_match = [&](const auto* object) { return matches(pattern, object->name); };
-      return std::ranges::any_of(estate->tables(), is_match) || std::ranges::any_of(estate->views(), is_match) ||
-             std::ranges::any_of(estate->facts().databases,
-                                 [&](const auto& entry) { return matches(pattern, {entry.first, ""}); });
-    };
-    if (std::ranges::none_of(warehouse.estates(), has_match))
-      return absl::StrCat("nothing matches the pattern ", pattern);
+    if (!matches_anything(pattern, warehouse)) return absl::StrCat("nothing matches the pattern ", pattern);
+  }
+  if ((migration.target == Target::kUnityCatalog && absl::EqualsIgnoreCase(migration.catalog, "hive_metastore")) ||
+      (migration.target == Target::kDrill && absl::EqualsIgnoreCase(migration.catalog, "hive"))) {
+    return absl::StrCat(migration.catalog, " is where the warehouse is now; the catalog names where it goes");
   }
   constexpr std::size_t kAccountDigits = 12;
   const std::string& account = migration.catalog;

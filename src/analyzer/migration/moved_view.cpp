@@ -12,6 +12,10 @@ namespace {
 MovedView rewrite_once(const ResolvedView& view, const Survey& survey, const ViewRewriting& how) {
   resolver::Rewrite rewrite(resolver::bind(*view.summary.view, view.graph.catalog()), view.graph, how.syntax);
   rewrite.name_catalogs(how.catalog_of);
+  // Its name would stay as it is written, and the new view would go on reading the old table.
+  if (std::ranges::any_of(rewrite.text().relations, [](const auto& entry) { return entry.second.other_columns; })) {
+    return {.failure = "it reads the history or the changes of a table"};
+  }
   for (const resolver::Input& input : view.summary.inputs) {
     if (!input.path) continue;
     const catalog::TableOverlap* table = table_instead_of(input, view, survey);

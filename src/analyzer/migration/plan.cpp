@@ -1,5 +1,7 @@
 #include <absl/container/node_hash_map.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <limits>
@@ -14,6 +16,7 @@
 #include "analyzer/view_problems.h"
 #include "base/parallel.h"
 #include "base/secrets.h"
+#include "base/wording.h"
 
 namespace viewshed::analyzer::migration {
 namespace {
@@ -34,6 +37,21 @@ struct Standing {
   Move move;
 };
 
+/// Gives each part of a path that is too long a number in the place of its middle.
+void shorten_file_names(std::span<Plan::File> files) {
+  constexpr std::size_t kKeptEnd = 96;
+  std::map<std::string, std::size_t, std::less<>> numbers;
+  const auto append_part = [&](std::string* path, std::string_view part) {
+    if (part.size() <= kLongestFileName) return absl::StrAppend(path, part);
+    const std::size_t number = numbers.try_emplace(std::string(part), numbers.size() + 1).first->second;
+    absl::StrAppend(path, part.substr(0, kKeptEnd), "~", number, "~", part.substr(part.size() - kKeptEnd));
+  };
+  for (Plan::File& file : files) {
+    if (file.path.size() > kLongestFileName)
+      file.path = absl::StrJoin(absl::StrSplit(file.path, '/'), "/", append_part);
+  }
+}
+
 class Planner {
  public:
   explicit Planner(const Survey& survey)
@@ -43,6 +61,7 @@ class Planner {
     plan_.coverage = lint_coverage(survey_, excerpts_);
     add_view_problems();
     for (const Fault& fault : faults_.all()) apply(fault);
+    block_with_databases();
     move_views();
     for (const ResolvedView* view : survey_.views_in_order()) inherit(*view);
     for (const auto& estate : survey_.warehouse().estates()) schedule(*estate);
@@ -50,8 +69,9 @@ class Planner {
       return object.wave.value_or(std::numeric_limits<std::size_t>::max());
     });
     rank();
+    name_shared_databases();
+    shorten_file_names(plan_.files);
     plan_.target = survey_.migration().target;
-
     return std::move(plan_);
   }
 
@@ -76,17 +96,20 @@ class Planner {
 
   void apply(const Fault& fault) {
     if (fault.rule == destination_.waiting_rule) return;
-    const bool is_planned = survey_.moves(fault.subject);
     // A view goes on reading a table that stays behind.
-    if (fault.in_view == nullptr && (fault.subject.database.empty() || !is_planned)) return;
-    Standing& standing = fault.in_view != nullptr ? standings_[fault.in_view]
-                         : fault.table != nullptr ? standings_[fault.table]
-                                                  : named_[{fault.estate, fault.subject}];
+    if (fault.in_view == nullptr && (fault.subject.database.empty() || !survey_.moves(fault.subject))) return;
+    apply(fault, fault.in_view != nullptr ? standings_[fault.in_view]
+                 : fault.table != nullptr ? standings_[fault.table]
+                                          : named_[{fault.estate, fault.subject}]);
+  }
+
+  void apply(const Fault& fault, Standing& standing) {
     if (fault.effect == Effect::kAdvice) {
       standing.notes.push_back(absl::StrCat(fault.rule, ": ", fault.message));
       return;
     }
-    const Status status = fault.effect == Effect::kMended && is_planned ? Status::kMended : Status::kBlocked;
+    const Status status =
+        fault.effect == Effect::kMended && survey_.moves(fault.subject) ? Status::kMended : Status::kBlocked;
     const Fault* lesser = &fault;
     if (status > standing.status) {
       standing.status = status;
@@ -103,6 +126,29 @@ class Planner {
       if (std::exchange(fix.in_plan, false)) std::tie(fix.message, fix.help) = std::tie(fault.message, fault.help);
     }
     standing.causes.add(cause->second);
+  }
+
+  /// Nothing can be made in a database that cannot.
+  void block_with_databases() {
+    const auto block = [this](const ObjectName& name, std::string_view estate, const void* key) {
+      const auto database = named_.find({std::string(estate), {name.database, ""}});
+      if (database == named_.end() || database->second.status != Status::kBlocked || !survey_.moves(name)) return;
+      apply(*database->second.blocker, standings_[key]);
+    };
+    for (const SitedTable& each : survey_.tables()) block(each.table.name, each.estate.estate_name(), &each.table);
+    for (const ResolvedView& view : survey_.views()) block(name_of(view.summary), view.estate(), &view.summary);
+  }
+
+  void name_shared_databases() {
+    if (destination_.move_databases == nullptr) return;
+    std::map<std::string_view, std::size_t> counts;
+    std::vector<std::string> shared;
+    for (const Plan::Object& row : plan_.objects) {
+      if (row.kind == "database" && ++counts[row.object] == 2) shared.push_back(row.object);
+    }
+    if (shared.empty()) return;
+    plan_.prerequisites.push_back(absl::StrCat("give each estate a catalog of its own, since more than one has ",
+                                               list_of(shared, shared.size())));
   }
 
   static std::string root_cause_of(const Fault& fault) { return fault.cause.empty() ? fault.object : fault.cause; }
@@ -179,6 +225,9 @@ class Planner {
       }
     }
     std::ranges::move(standing.notes, std::back_inserter(row.notes));
+    if (const auto named = named_.find({row.estate, name}); named != named_.end() && &named->second != &standing) {
+      std::ranges::copy(named->second.notes, std::back_inserter(row.notes));
+    }
   }
 
   void schedule(const catalog::Estate& estate) {
@@ -188,10 +237,13 @@ class Planner {
       owners_[{grant.on.object, grant.on.kind == catalog::Securable::Kind::kFunction}] = grant.principal.name;
     }
     Schedule schedule{survey_, estate};
-    for (std::string& name : survey_.databases_of(estate)) {
-      if (destination_.move_database == nullptr) break;
+    std::vector<std::string> names = survey_.databases_of(estate);
+    std::vector<Move> moves;
+    if (destination_.move_databases != nullptr) moves = destination_.move_databases(names, estate, survey_);
+    for (std::size_t i = 0; i < moves.size(); ++i) {
+      std::string& name = names[i];
       Standing& standing = named_[{std::string(estate.estate_name()), {name, ""}}];
-      standing.move = destination_.move_database(name, estate, survey_);
+      standing.move = std::move(moves[i]);
       const auto database = estate.facts().databases.find(name);
       add_row({name, ""}, "database", estate, standing,
               database == estate.facts().databases.end() ? catalog::Principal() : database->second.owner);
@@ -260,7 +312,7 @@ class Planner {
   Excerpts excerpts_;
   /// By table or summary.
   absl::node_hash_map<const void*, Standing> standings_;
-  /// Databases, by estate and name.
+  /// Databases, and what is said of an object by its name alone, as of its grants. By estate and name.
   std::map<std::pair<std::string, ObjectName>, Standing> named_;
   std::map<std::tuple<std::string, std::string, std::string>, std::uint32_t> cause_ids_;
   std::vector<Plan::Fix> causes_;

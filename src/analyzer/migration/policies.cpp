@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "analyzer/migration/survey.h"
 
@@ -20,6 +21,19 @@ bool level_covers(const RangerPolicy::Resource& resource, std::string_view kind,
   return level->excludes != std::ranges::any_of(level->values, [&](const std::string& value) {
            return fnmatch(absl::AsciiStrToLower(value).c_str(), name.c_str(), 0) == 0;
          });
+}
+
+/// The names that the level lists, or one empty name if it may cover others. None if there is no such level.
+std::vector<std::string> names_at(const RangerPolicy::Resource& resource, std::string_view kind) {
+  const auto level = std::ranges::find(resource.levels, kind, &RangerPolicy::Level::kind);
+  if (level == resource.levels.end()) return {};
+  if (level->excludes) return {""};
+  std::vector<std::string> names;
+  for (const std::string& value : level->values) {
+    if (value.find_first_of("*?[\\") != std::string::npos) return {""};
+    names.push_back(absl::AsciiStrToLower(value));
+  }
+  return names;
 }
 
 bool is_for_some_columns(const RangerPolicy::Resource& resource) {
@@ -59,7 +73,18 @@ std::string Guard::str() const {
   return absl::StrCat(kWords.at(static_cast<std::size_t>(kind)), principal, " (", source, ")");
 }
 
-Guards::Guards(const catalog::Estate& estate) : estate_(estate) {
+Guards::Guards(const catalog::Estate& estate) {
+  for (const RangerPolicy& policy : estate.facts().access.ranger_policies) {
+    for (const RangerPolicy::Resource& resource : policy.resources) {
+      const std::vector<std::string> databases = names_at(resource, "database");
+      // Two long lists would make many pairs.
+      const std::vector<std::string> tables =
+          databases.size() == 1 ? names_at(resource, "table") : std::vector<std::string>(1);
+      for (const std::string& database : databases) {
+        for (const std::string& table : tables) policies_[{database, table}].push_back(&policy);
+      }
+    }
+  }
   for (const catalog::Grant& grant : estate.facts().grants) {
     if ((grant.privilege != "SELECT" && grant.privilege != "ALL") || grant.on.kind > catalog::Securable::Kind::kTable)
       continue;
@@ -90,7 +115,13 @@ std::vector<Guard> Guards::on(const ObjectName& relation) const {
       guards.insert(guards.end(), found->second.begin(), found->second.end());
     }
   }
-  for (const RangerPolicy& policy : estate_.facts().access.ranger_policies) add_ranger_guards(policy, relation, guards);
+  std::set<const RangerPolicy*> policies;
+  for (const ObjectName& scope : {relation, {relation.database, ""}, {"", relation.name}, ObjectName()}) {
+    if (const auto found = policies_.find(scope); found != policies_.end()) {
+      policies.insert(found->second.begin(), found->second.end());
+    }
+  }
+  for (const RangerPolicy* policy : policies) add_ranger_guards(*policy, relation, guards);
   return guards;
 }
 

@@ -29,9 +29,10 @@ class Guards {
   [[nodiscard]] std::vector<Guard> on(const ObjectName& relation) const;
 
  private:
-  const catalog::Estate& estate_;
   /// An empty name is a whole database, and an empty database the catalog.
   absl::flat_hash_map<ObjectName, std::vector<Guard>> guards_;
+  /// The policies that may cover a name. An empty part stands for any.
+  absl::flat_hash_map<ObjectName, std::vector<const catalog::RangerPolicy*>> policies_;
 };
 
 }  // namespace viewshed::analyzer::migration

@@ -3,8 +3,12 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <set>
+
+#include "analyzer/access/evidence.h"
 
 namespace viewshed::analyzer::migration {
 namespace {
@@ -116,9 +120,30 @@ std::string title_of(const catalog::Securable& securable) {
   return securable.object.str();
 }
 
-bool is_everyone(const catalog::Principal& principal) {
-  return principal.kind != catalog::Principal::Kind::kUser &&
-         (absl::EqualsIgnoreCase(principal.name, "users") || absl::EqualsIgnoreCase(principal.name, "public"));
+std::string spell_store(const catalog::ResolvedPath& path) {
+  const std::string& store = path.targets.front().location.store;
+  if (!store.starts_with("abfs:")) return store;
+  const std::string_view written = path.mount() != nullptr ? path.mount()->source : path.scheme;
+  const std::string_view authority = std::string_view(store).substr(store.find(':'));
+  if (!absl::StartsWithIgnoreCase(written, "wasb")) return absl::StrCat("abfss", authority);
+  return absl::StrCat(absl::StartsWithIgnoreCase(written, "wasbs") ? "wasbs" : "wasb",
+                      absl::StrReplaceAll(authority, {{".dfs.", ".blob."}}));
+}
+
+std::string spell_uri(const catalog::ResolvedPath& path) {
+  return catalog::Location{spell_store(path), path.targets.front().location.segments}.str();
+}
+
+Everyone::Everyone(const catalog::EstateFacts& facts)
+    : is_databricks_(std::ranges::count(access::evident_models(facts), Model::kDatabricks) > 0) {}
+
+bool Everyone::is(const catalog::Principal& principal) const {
+  const auto is_named = [&](std::string_view name) { return absl::EqualsIgnoreCase(principal.name, name); };
+  using enum catalog::Principal::Kind;
+  if (principal.kind == kUser) return false;
+  // Only Hive has roles, so a role called `users` is not Databricks' group.
+  return is_databricks_ ? principal.kind != kRole && (is_named("users") || is_named("account users"))
+                        : is_named("public");
 }
 
 }  // namespace viewshed::analyzer::migration

@@ -80,7 +80,20 @@ class Survey {
 /// `table hr.pay`, `database hr`, `ANY FILE`.
 [[nodiscard]] std::string title_of(const catalog::Securable& securable);
 
-/// Whether the name stands for every user: `users` on Databricks, `public` in Hive.
-[[nodiscard]] bool is_everyone(const catalog::Principal& principal);
+/// The store of a path that has targets, as a client must spell it: Azure's canonical `abfs:` is `abfss:` or `wasbs:`.
+[[nodiscard]] std::string spell_store(const catalog::ResolvedPath& path);
+/// The same, with the path below it.
+[[nodiscard]] std::string spell_uri(const catalog::ResolvedPath& path);
+
+/// Knows an estate's name for every user: `users` on Databricks and `public` in Hive. In the other, each is a name like
+/// any.
+class Everyone {
+ public:
+  explicit Everyone(const catalog::EstateFacts& facts);
+  [[nodiscard]] bool is(const catalog::Principal& principal) const;
+
+ private:
+  bool is_databricks_;
+};
 
 }  // namespace viewshed::analyzer::migration

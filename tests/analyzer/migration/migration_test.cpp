@@ -185,6 +185,30 @@ TEST(Lint, APatternThatMatchesNothingIsAnError) {
             "nothing matches the pattern slaes");
 }
 
+TEST(Lint, SaysWhatItCannotTell) {
+  const std::string table = "CREATE TABLE hr.pay (id INT) USING parquet LOCATION 's3://lake/pay';";
+  EXPECT_THAT(must(of_script(table).lint({.target = Target::kDirectRead, .exclude = {"rh"}})).coverage.notes,
+              IsSupersetOf({"what a direct reader skips: no source holds grants or policies",
+                            "what --exclude rh was to leave out: nothing matches it"}));
+  const Plan plan =
+      must(of_script(table + "GRANT USAGE, SELECT ON SCHEMA hr TO `staff`; DENY SELECT ON TABLE hr.pay TO `interns`;")
+               .plan({}));
+  EXPECT_THAT(plan.coverage.notes, Contains(HasSubstr("one granted and one denied")));
+  EXPECT_THAT(plan.objects.back().notes, Contains(HasSubstr("DENY SELECT on hr.pay to interns")));
+}
+
+TEST(Plan, NeverWritesOverTheOldCatalog) {
+  const Warehouse warehouse = of_script("CREATE VIEW v AS SELECT 1 AS a");
+  EXPECT_THAT(warehouse.plan({.catalog = "Hive_Metastore"}).error, HasSubstr("is where the warehouse is now"));
+  EXPECT_THAT(warehouse.plan({.target = Target::kDrill, .catalog = "hive"}).error, Not(IsEmpty()));
+}
+
+TEST(Plan, NamesADatabaseThatTwoEstatesWouldShare) {
+  const Warehouse warehouse = must(Warehouse::load({{.path = "a.sql", .text = "CREATE SCHEMA hr", .estate = "a"},
+                                                    {.path = "b.sql", .text = "CREATE SCHEMA hr", .estate = "b"}}));
+  EXPECT_THAT(must(warehouse.plan({})).prerequisites, Contains(HasSubstr("more than one has hr")));
+}
+
 TEST(Plan, OrdersALongChainOfViews) {
   std::string script =
       "CREATE TABLE pay (id INT) USING delta LOCATION 's3://lake/pay';\nCREATE VIEW v0 AS SELECT id FROM "

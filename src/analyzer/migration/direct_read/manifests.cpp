@@ -38,7 +38,7 @@ Json columns_json(std::span<const catalog::Field> columns) {
 std::string open_uri(const std::string& written, const catalog::Estate& estate) {
   const catalog::ResolvedPath path = estate.file_systems().resolve(written, catalog::FileSystems::Globs::kLiteral);
   const bool is_as_written = path.targets.empty() || (path.mount() == nullptr && !path.scheme.empty());
-  return mask_secrets(is_as_written ? written : path.targets.front().location.str());
+  return mask_secrets(is_as_written ? written : spell_uri(path));
 }
 
 Json manifest_of(const SitedTable& sited, const Survey& survey, const Guards& guards) {

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/nowide/utf/utf.hpp>
+#include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -58,11 +60,27 @@ std::span<const catalog::Field> columns_in_files(const catalog::Table& table) {
       .first(table.columns.size() - std::min(table.partition_column_count, table.columns.size()));
 }
 
-/// Hive reads a delimiter that is a small number as that byte, and any other by its first character.
+/// Hive reads a delimiter that is a small number as that byte, and any other as the low byte of its first character.
+/// The result is the character of that number, since JSON cannot hold a byte.
 std::string delimiter_of(std::string_view written, char otherwise) {
+  namespace utf = boost::nowide::utf;
+  if (written.empty()) return {otherwise};
   int code = 0;
-  if (absl::SimpleAtoi(written, &code) && code >= -128 && code <= 127) return {static_cast<char>(code)};
-  return {written.empty() ? otherwise : written.front()};
+  if (!absl::SimpleAtoi(written, &code) || code < -128 || code > 127) {
+    const char* next = written.data();
+    const utf::code_point first = utf::utf_traits<char>::decode(next, next + written.size());
+    code = utf::is_valid_codepoint(first) ? static_cast<int>(first) : static_cast<unsigned char>(written.front());
+  }
+  std::string character;
+  utf::utf_traits<char>::encode(static_cast<unsigned char>(code), std::back_inserter(character));
+  return character;
+}
+
+bool is_stock_input_format(std::string_view name) {
+  constexpr auto kStock =
+      std::to_array<std::string_view>({"TextInputFormat", "MapredParquetInputFormat", "DeprecatedParquetInputFormat",
+                                       "OrcInputFormat", "AvroContainerInputFormat"});
+  return std::ranges::count(kStock, name.substr(name.rfind('.') + 1)) > 0;
 }
 
 int count_in(const catalog::Table& table, std::string_view key) {
@@ -89,7 +107,7 @@ std::string reason_to_decline(const SitedTable& sited) {
     return absl::StrCat("is stored as ", storage.format, ", which is not read directly");
   if (!storage.serde.empty() && look_up(kFormatsBySerde, storage.serde).empty())
     return "has the unknown SerDe " + storage.serde;
-  if (has_unknown_format && !storage.input_format.empty())
+  if (!storage.input_format.empty() && (has_unknown_format || !is_stock_input_format(storage.input_format)))
     return "has the unknown input format " + storage.input_format;
   return has_unknown_format && storage.serde.empty() ? "has a SerDe that no source names" : "";
 }

@@ -18,6 +18,8 @@ namespace {
 using TypeKind = catalog::Type::Kind;
 using resolver::AnsiFlavor;
 
+constexpr std::string_view kViewExtension = ".view.drill";
+
 constexpr RuleInfo kUnsupportedType{
     .id = "drill-unsupported-type",
     .severity = Severity::kMedium,
@@ -148,11 +150,24 @@ Json field_of(const resolver::OutputColumn& column) {
   return field;
 }
 
+/// Drill finds a view by its file's name, which it takes for a Hadoop glob.
+bool can_name_a_file(std::string_view name) {
+  const auto is_refused = [](char c) {
+    return absl::ascii_iscntrl(static_cast<unsigned char>(c)) || absl::StrContains("/\\:*?[]{}", c);
+  };
+  return !name.starts_with('.') && name.size() + kViewExtension.size() <= kLongestFileName &&
+         std::ranges::none_of(name, is_refused);
+}
+
 Move convert_for_drill(const ResolvedView& view, const Survey& survey, bool is_blocked) {
   if (view.function != nullptr) return {"by-hand", "Drill's functions are written in Java"};
   Move move{"convert", "it becomes a Drill view, in Drill's SQL"};
   if (is_blocked) return move;
   const catalog::View& definition = *view.summary.view;
+  if (!can_name_a_file(definition.name.name)) {
+    move.failure = "Drill could not find a file of its name";
+    return move;
+  }
   const Syntax syntax{.dialect = definition.syntax.dialect, .ansi = definition.syntax.ansi};
   const MovedView moved = rewrite_view(view, survey, {.syntax = syntax});
   if (move.failure = moved.failure; !move.failure.empty()) return move;
@@ -197,7 +212,7 @@ void write_drill_views(const Schedule& schedule, Plan& plan) {
     if (step.text.empty()) continue;
     workspaces.push_back(step.name().database);
     plan.files.push_back(
-        {absl::StrCat(file_name(step.name().database), "/", file_name(step.name().name), ".view.drill"), step.text});
+        {absl::StrCat(file_name(step.name().database), "/", step.name().name, kViewExtension), step.text});
   }
   std::ranges::sort(workspaces);
   workspaces.erase(std::ranges::unique(workspaces).begin(), workspaces.end());

@@ -22,19 +22,35 @@ struct Counterpart {
   bool exists = false;
 };
 
-Counterpart counterpart_of(const std::string& database, const catalog::Estate& estate, const Survey& survey) {
-  if (!federated_from(database, estate).empty()) return {database, true};
-  bool is_taken = database == "default";
-  for (const auto& each : survey.warehouse().estates()) {
-    for (const auto& [name, other] : each->facts().databases) {
-      if (federated_from(name, *each) == database) return {name, true};
+class Counterparts {
+ public:
+  Counterparts(const catalog::Estate& estate, const Survey& survey) : estate_(estate) {
+    for (const auto& each : survey.warehouse().estates()) {
+      for (const auto& [name, database] : each->facts().databases) {
+        std::string source = federated_from(name, *each);
+        if (source.empty()) continue;
+        in_glue_.insert(name);
+        by_source_.try_emplace(std::move(source), name);
+      }
+      for (const auto& permission : each->facts().access.lake_permissions) in_glue_.insert(permission.object.database);
     }
-    is_taken = is_taken || std::ranges::any_of(each->facts().access.lake_permissions, [&](const auto& permission) {
-                 return permission.object.database == database;
-               });
   }
-  return {is_taken ? "hive_" + database : database};
-}
+
+  [[nodiscard]] Counterpart of(const std::string& database) const {
+    if (!federated_from(database, estate_).empty()) return {database, true};
+    if (const auto mapped = by_source_.find(database); mapped != by_source_.end()) return {mapped->second, true};
+    std::string name = database;
+    while (in_glue_.contains(name) || (name != database && estate_.facts().databases.contains(name))) {
+      name.insert(0, "hive_");
+    }
+    return {name};
+  }
+
+ private:
+  const catalog::Estate& estate_;
+  std::set<std::string> in_glue_ = {"default"};
+  std::map<std::string, std::string> by_source_;
+};
 
 class FederationWriter {
  public:
@@ -68,8 +84,7 @@ class FederationWriter {
   }
 
   void create(const std::string& database) {
-    const Counterpart& counterpart = counterparts_[database] =
-        counterpart_of(database, schedule_.estate, schedule_.survey);
+    const Counterpart counterpart = counterparts_.of(database);
     if (counterpart.exists) return;
     Json input = start_input();
     input["DatabaseInput"] = {{"Name", counterpart.name},
@@ -80,7 +95,7 @@ class FederationWriter {
 
   [[nodiscard]] std::string identifier_of(const catalog::Principal& principal) const {
     if (principal.name.starts_with("arn:")) return principal.name;
-    if (is_everyone(principal)) return account() + ":IAMPrincipals";
+    if (everyone_.is(principal)) return account() + ":IAMPrincipals";
     return absl::StrCat("arn:aws:iam::", account(),
                         principal.kind == catalog::Principal::Kind::kUser ? ":user/" : ":role/", principal.name);
   }
@@ -103,7 +118,7 @@ class FederationWriter {
 
   /// An empty name is every table, and an empty column every column.
   void write_grant(const ObjectName& object, const std::string& principal, const std::set<std::string>& columns) {
-    Json table = {{"DatabaseName", counterparts_.at(object.database).name}};
+    Json table = {{"DatabaseName", counterparts_.of(object.database).name}};
     if (object.name.empty()) {
       table["TableWildcard"] = Json::object();
     } else {
@@ -151,7 +166,8 @@ class FederationWriter {
   const Migration& migration_;
   const catalog::EstateFacts& facts_;
   Plan& plan_;
-  std::map<std::string, Counterpart> counterparts_;
+  Counterparts counterparts_{schedule_.estate, schedule_.survey};
+  Everyone everyone_{facts_};
   /// By database: those that are planned, and how many there are.
   std::map<std::string, std::set<std::string>> tables_;
   std::map<std::string, std::size_t> table_counts_;
@@ -160,11 +176,17 @@ class FederationWriter {
   std::map<ObjectName, std::size_t> numbers_;
 };
 
-Move federate_database(const std::string& name, const catalog::Estate& estate, const Survey& survey) {
-  const Counterpart counterpart = counterpart_of(name, estate, survey);
-  return {"federate",
-          absl::StrCat(counterpart.exists ? "it is already mapped to " : "it is mapped to the new database ",
-                       counterpart.name)};
+std::vector<Move> federate_databases(std::span<const std::string> names, const catalog::Estate& estate,
+                                     const Survey& survey) {
+  const Counterparts counterparts(estate, survey);
+  std::vector<Move> moves;
+  for (const std::string& name : names) {
+    const Counterpart counterpart = counterparts.of(name);
+    moves.push_back(
+        {"federate", absl::StrCat(counterpart.exists ? "it is already mapped to " : "it is mapped to the new database ",
+                                  counterpart.name)});
+  }
+  return moves;
 }
 
 constexpr std::array kLakeChecks = {&kFederationChecks};
@@ -180,7 +202,7 @@ bool moves_to_lake_formation(const catalog::Grant& grant) {
 
 constexpr Destination kLakeFormation{
     .checks = kLakeChecks,
-    .move_database = federate_database,
+    .move_databases = federate_databases,
     .move_table = [](const SitedTable&, const Survey&) { return Move{"federate", "it comes with its database"}; },
     .move_view = [](const ResolvedView&, const Survey&,
                     bool) { return Move{"replace", "it cannot be given permissions"}; },

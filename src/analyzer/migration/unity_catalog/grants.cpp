@@ -134,7 +134,8 @@ bool grants_usage(const catalog::EstateFacts& facts) {
 
 class GrantWriter {
  public:
-  explicit GrantWriter(const Schedule& schedule) : schedule_(schedule), catalog_(catalog_of(schedule.survey)) {
+  explicit GrantWriter(const Schedule& schedule)
+      : schedule_(schedule), catalog_(catalog_of(schedule.survey)), everyone_(schedule.estate.facts()) {
     const catalog::EstateFacts& facts = schedule.estate.facts();
     has_usage_ = grants_usage(facts);
     for (const std::string& name : schedule.databases) {
@@ -169,8 +170,8 @@ class GrantWriter {
   }
 
  private:
-  static std::string spell_principal(const catalog::Principal& principal) {
-    return quote_name(is_everyone(principal) ? "account users" : principal.name, kSparkSyntax);
+  [[nodiscard]] std::string spell_principal(const catalog::Principal& principal) const {
+    return quote_name(everyone_.is(principal) ? "account users" : principal.name, kSparkSyntax);
   }
 
   [[nodiscard]] std::string spell_securable(const catalog::Securable& on) const {
@@ -189,7 +190,7 @@ class GrantWriter {
   }
 
   void own(const catalog::Securable& on, const catalog::Principal& owner) {
-    if (owner.name.empty() || is_everyone(owner)) return;
+    if (owner.name.empty() || everyone_.is(owner)) return;
     owners_[on] = spell_principal(owner);
     if (on.kind == On::kDatabase) give({}, owner, "USE CATALOG");
     if (!has_usage_ && on.kind > On::kDatabase) give({On::kDatabase, {on.object.database, ""}}, owner, "USE SCHEMA");
@@ -214,6 +215,7 @@ class GrantWriter {
 
   const Schedule& schedule_;
   std::string_view catalog_;
+  Everyone everyone_;
   bool has_usage_ = false;
   std::set<catalog::Securable> planned_;
   std::map<std::pair<catalog::Securable, std::string>, std::set<std::string_view>> granted_;

@@ -2,7 +2,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <array>
@@ -90,7 +90,7 @@ constexpr RuleInfo kInvalidSchemaName{
     .summary = "A schema's name is one that Databricks refuses.",
     .why =
         "A legacy schema's name holds only ASCII letters, digits and `_`, so `hive_metastore` cannot show this one. "
-        "`information_schema` is taken in every catalog.",
+        "`information_schema` is taken in every catalog. The schema is blocked, with all that it holds.",
     .remedy = "Move its objects to a schema with a plain name.",
     .bad = "CREATE SCHEMA `hr-2024` LOCATION 's3://lake/hr';",
     .good = "CREATE SCHEMA hr_2024 LOCATION 's3://lake/hr';",
@@ -98,13 +98,6 @@ constexpr RuleInfo kInvalidSchemaName{
 
 /// Where a table's files are, to Unity Catalog.
 enum class Ground : std::uint8_t { kNone, kDbfsRoot, kUnknownMount, kLocalDisk, kUnsupported, kCloud };
-
-/// As written, in the path or in its mount's source.
-std::string scheme_of(const SitedTable& sited) {
-  const catalog::Mount* mount = sited.location().mount();
-  if (mount == nullptr) return sited.location().scheme;
-  return absl::AsciiStrToLower(mount->source.substr(0, mount->source.find(':')));
-}
 
 Ground ground_of(const SitedTable& sited) {
   const catalog::ResolvedPath& path = sited.location();
@@ -117,19 +110,19 @@ Ground ground_of(const SitedTable& sited) {
   }
   if (store == catalog::kLocalStore) return Ground::kLocalDisk;
   const bool is_supported = store.starts_with("s3:") || store.starts_with("gs:") || store.starts_with("r2:") ||
-                            (store.starts_with("abfs:") && !scheme_of(sited).starts_with("wasb"));
+                            spell_store(path).starts_with("abfss:");
   return is_supported ? Ground::kCloud : Ground::kUnsupported;
-}
-
-std::string cloud_uri_of(const SitedTable& sited) {
-  std::string uri = sited.location().targets.front().location.str();
-  if (uri.starts_with("abfs:")) uri.insert(uri.find(':'), "s");
-  return uri;
 }
 
 bool has_serde(const catalog::Table& table) {
   const catalog::Storage& storage = table.storage;
   return !storage.is_data_source && storage.format != "delta" && storage.format != "iceberg";
+}
+
+/// Unity Catalog finds partitions by listing directories named `key=value`, and not in the metastore.
+bool is_found_by_listing(const catalog::Partition& partition) {
+  const std::string_view uri = absl::StripSuffix(partition.location.uri, "/");
+  return uri.empty() || absl::StrContains(uri.substr(uri.rfind('/') + 1), '=');
 }
 
 /// Why the table cannot be synced. Empty if it can.
@@ -141,8 +134,7 @@ std::string reason_to_copy(const SitedTable& sited) {
     case Ground::kDbfsRoot: return "it lies in the DBFS root";
     case Ground::kLocalDisk: return "it lies on a local disk";
     case Ground::kUnsupported:
-      return absl::StrCat("Unity Catalog does not support its storage, ",
-                          sited.store().starts_with("abfs:") ? scheme_of(sited) : sited.store());
+      return absl::StrCat("Unity Catalog does not support its storage, ", spell_store(sited.location()));
     case Ground::kUnknownMount:
     case Ground::kCloud: break;
   }
@@ -153,6 +145,8 @@ std::string reason_to_copy(const SitedTable& sited) {
   if (!table.external) return "it is managed: after a sync, dropping the old table would delete the new one's files";
   if (!sited.estate.partitions_outside(table).empty())
     return "it has partitions outside its location, which a sync would lose";
+  if (!std::ranges::all_of(table.partitions, is_found_by_listing))
+    return "it has partitions in directories that are not named key=value, which a sync would lose";
   return {};
 }
 
@@ -181,12 +175,9 @@ void check_ground(const SitedTable& sited, Faults& faults) {
     fault.effect = Effect::kBlocks;
     fault.help = "give the workspace's mounts as a source";
   } else if (ground == Ground::kUnsupported) {
-    const bool is_blob = sited.store().starts_with("abfs:");
-    const std::string store =
-        is_blob ? absl::StrCat(scheme_of(sited), absl::StrReplaceAll(sited.store().substr(4), {{".dfs.", ".blob."}}))
-                : std::string(sited.store());
+    const std::string store = spell_store(sited.location());
     add(kUnsupportedStorage, absl::StrCat("lies in ", store, ", which Unity Catalog does not support"), store).help =
-        absl::StrCat("copy it to ", is_blob || store.starts_with("adl:") ? "abfss://" : "cloud",
+        absl::StrCat("copy it to ", store.starts_with("wasb") || store.starts_with("adl:") ? "abfss://" : "cloud",
                      " storage, such as with ", copy);
   }
   const catalog::Mount* mount = sited.location().mount();
@@ -198,8 +189,9 @@ void check_ground(const SitedTable& sited, Faults& faults) {
   Fault& fault = add(kOnMount, "lies under the mount " + mount->mount_point, mount->mount_point);
   fault.mount = mount->mount_point;
   fault.notes.push_back(describe(*mount));
-  fault.help = ground == Ground::kCloud ? absl::StrCat("use ", cloud_uri_of(sited), ", under an external location")
-                                        : "copy it, since the mount's source is not supported either";
+  fault.help = ground == Ground::kCloud
+                   ? absl::StrCat("use ", spell_uri(sited.location()), ", under an external location")
+                   : "copy it, since the mount's source is not supported either";
 }
 
 void check_serde(const SitedTable& sited, Faults& faults) {
@@ -280,6 +272,7 @@ void check_schema_names(const Survey& survey, Faults& faults) {
                                                       : " has more than ASCII letters, digits and _ in its name"));
       const auto database = estate->facts().databases.find(name);
       if (database != estate->facts().databases.end()) fault.marks.push_back({database->second.place});
+      fault.effect = Effect::kBlocks;
       fault.help = "move its objects to a schema with a plain name";
     }
   }
@@ -292,16 +285,38 @@ std::string partitioning_of(const catalog::Table& table) {
                       absl::StrJoin(std::span(table.columns).last(table.partition_column_count), ", ", name), ")");
 }
 
+/// Whether Spark can declare the type.
+bool can_spell(const catalog::Type& type) {
+  return type.known() && type.kind() != catalog::Type::Kind::kUnion &&
+         std::ranges::all_of(type.children(), can_spell, &catalog::Field::type);
+}
+
+/// Unlike Hive's spelling, this quotes the names of fields.
+void append_type(std::string& sql, const catalog::Type& type) {
+  using enum catalog::Type::Kind;
+  if (type.kind() < kArray) {
+    sql += type.kind() == kTimestampLocalZone ? "timestamp" : type.str();
+    return;
+  }
+  sql += type.kind() == kArray ? "array<" : type.kind() == kMap ? "map<" : "struct<";
+  for (const catalog::Field& child : type.children()) {
+    if (&child != type.children().data()) sql += ',';
+    if (type.kind() == kStruct) absl::StrAppend(&sql, spell(child.name), ":");
+    append_type(sql, child.type);
+  }
+  sql += '>';
+}
+
 /// What SYNC would do, but at another spelling of the location.
 std::string create_at(const std::string& name, const catalog::Table& table, const std::string& uri) {
   std::string sql = "CREATE TABLE IF NOT EXISTS " + name;
   const bool is_delta = table.storage.format == "delta";
   const bool states_columns =
-      !is_delta && !table.columns.empty() &&
-      std::ranges::all_of(table.columns, [](const catalog::Field& column) { return column.type.known(); });
+      !is_delta && !table.columns.empty() && std::ranges::all_of(table.columns, can_spell, &catalog::Field::type);
   if (states_columns) {
     const auto column = [](std::string* out, const catalog::Field& field) {
-      absl::StrAppend(out, spell(field.name), " ", field.type.str());
+      absl::StrAppend(out, spell(field.name), " ");
+      append_type(*out, field.type);
     };
     absl::StrAppend(&sql, " (", absl::StrJoin(table.columns, ", ", column), ")");
   }
@@ -325,7 +340,7 @@ constexpr std::array kTableRules = {kInDbfsRoot, kOnMount,     kUnsupportedStora
 }  // namespace
 
 std::string synced_uri(const SitedTable& table) {
-  return ground_of(table) == Ground::kCloud && reason_to_copy(table).empty() ? cloud_uri_of(table) : "";
+  return ground_of(table) == Ground::kCloud && reason_to_copy(table).empty() ? spell_uri(table.location()) : "";
 }
 
 Move move_table(const SitedTable& sited, const Survey& survey) {
@@ -336,8 +351,11 @@ Move move_table(const SitedTable& sited, const Survey& survey) {
   if (move.reason.empty()) {
     move.move_class = "sync";
     move.reason = absl::StrCat("it is an external ", table.storage.format, " table, so no data moves");
-    move.text = sited.location().mount() != nullptr ? create_at(to, table, cloud_uri_of(sited))
+    move.text = sited.location().mount() != nullptr ? create_at(to, table, spell_uri(sited.location()))
                                                     : absl::StrCat("SYNC TABLE ", to, " FROM ", from, ";");
+    if (absl::StrContains(move.text, kSecretMask)) {
+      move.notes.emplace_back("a secret among its options is masked: put it back before the statement is run");
+    }
   } else if (table.storage.format == "delta") {
     move.move_class = "clone";
     move.text = absl::StrCat("CREATE TABLE IF NOT EXISTS ", to, " DEEP CLONE ", from, ";");

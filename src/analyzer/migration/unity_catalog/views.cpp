@@ -97,9 +97,13 @@ void check_view_text(const ResolvedView& view, const Survey& survey, Faults& fau
   if (text.parsed.statement == nullptr) return;
   for (const Construct& construct : foreign_constructs(text)) add(construct, Effect::kBlocks);
   if (const std::vector<Span> calls = calls_of_is_member(text); !calls.empty()) {
+    // It goes on working in a view that stays behind.
+    const Effect effect = !survey.moves(name_of(view.summary)) ? Effect::kAdvice
+                          : view.function == nullptr           ? Effect::kMended
+                                                               : Effect::kBlocks;
     add({"is_member, which tests workspace groups", calls.front(),
          "call is_account_group_member, once its groups are account groups"},
-        view.function == nullptr ? Effect::kMended : Effect::kBlocks);
+        effect);
   }
 }
 

@@ -74,17 +74,18 @@ void write_waves(const Schedule& schedule, Plan& plan) {
   if (std::string grants = grant_statements(schedule); !grants.empty()) start_wave(last, "grants") = std::move(grants);
 }
 
+std::vector<Move> create_schemas(std::span<const std::string> names, const catalog::Estate& /*estate*/,
+                                 const Survey& /*survey*/) {
+  return std::vector(names.size(), Move{"create", "a schema is created anew, with no location of its own"});
+}
+
 constexpr std::array kUnityChecks = {&kViewChecks, &kTableChecks, &kGrantChecks};
 
 }  // namespace
 }  // namespace unity_catalog
 
 constexpr Destination kUnityCatalog{.checks = unity_catalog::kUnityChecks,
-                                    .move_database =
-                                        [](const std::string&, const catalog::Estate&, const Survey&) {
-                                          return Move{"create",
-                                                      "a schema is created anew, with no location of its own"};
-                                        },
+                                    .move_databases = unity_catalog::create_schemas,
                                     .move_table = unity_catalog::move_table,
                                     .move_view = unity_catalog::move_view,
                                     .write = unity_catalog::write_waves,
