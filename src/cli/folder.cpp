@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <set>
+#include <stdexcept>
 #include <system_error>
 
 #include "draft.h"
@@ -68,6 +69,7 @@ std::set<std::filesystem::path> earlier_files(const std::filesystem::path& folde
   std::ifstream manifest(folder / kManifest);
   const std::filesystem::path root = std::filesystem::canonical(folder);
   for (std::string line; std::getline(manifest, line);) {
+    if (line.ends_with('\r')) line.pop_back();
     const std::filesystem::path name(line);
     if (name.is_relative() && std::filesystem::is_regular_file(root / name) &&
         std::filesystem::canonical(root / name) == root / name) {
@@ -77,24 +79,36 @@ std::set<std::filesystem::path> earlier_files(const std::filesystem::path& folde
   return names;
 }
 
+/// Throws if writing `name` would replace something, or lead out of the folder.
+void check_is_free(const std::filesystem::path& folder, const std::filesystem::path& name) {
+  for (std::filesystem::path part = name; !part.empty(); part = part.parent_path()) {
+    const std::filesystem::file_status status = std::filesystem::symlink_status(folder / part);
+    if (!std::filesystem::exists(status) || (part != name && std::filesystem::is_directory(status))) continue;
+    throw std::runtime_error((folder / part).string() + " is not of an earlier plan; move it, or give another folder");
+  }
+}
+
 void replace_plan(const std::filesystem::path& folder, std::span<const Plan::File> files) {
   std::filesystem::create_directories(folder);
   std::set<std::filesystem::path> stale = earlier_files(folder);
   const Staging staging(folder);
   std::string manifest;
   for (const Plan::File& file : files) {
+    if (stale.erase(file.path) == 0) check_is_free(folder, file.path);
     staging.write(file.path, file.text);
     manifest += file.path + '\n';
-    stale.erase(file.path);
   }
   staging.write(kManifest, manifest);
-  for (const Plan::File& file : files) std::filesystem::create_directories((folder / file.path).parent_path());
-  for (const Plan::File& file : files) staging.put_in_place(file.path);
+  // In this order the manifest lists all the plans' files at every moment, so a run that is killed can be repeated.
   for (std::filesystem::path name : stale) {
     std::error_code is_not_empty;
     while (!name.empty() && std::filesystem::remove(folder / name, is_not_empty)) name = name.parent_path();
   }
   staging.put_in_place(kManifest);
+  for (const Plan::File& file : files) {
+    std::filesystem::create_directories((folder / file.path).parent_path());
+    staging.put_in_place(file.path);
+  }
 }
 
 }  // namespace

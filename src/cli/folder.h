@@ -7,8 +7,8 @@
 
 namespace viewshed::cli {
 
-/// Writes the files into `folder`, and removes those of an earlier plan that this one lacks. Other files stay. Nothing
-/// is put in place until all is written. Failures throw.
+/// Writes the files into `folder`, and removes those of an earlier plan that this one lacks. No other file is replaced.
+/// Nothing is put in place until all is written. Failures throw.
 void write_folder(const std::filesystem::path& folder, std::span<const Plan::File> files);
 
 }  // namespace viewshed::cli

@@ -5,7 +5,7 @@
 
 #include "viewshed/write.h"
 
-/// The parts of an audit's text that a diff has too.
+/// The parts of an audit's text that a diff and a plan have too.
 namespace viewshed::report {
 
 void write_diagnostics(std::ostream& out, const std::vector<Finding>& findings, TextStyle style);

@@ -5,6 +5,8 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
+#include <array>
 #include <ostream>
 
 #include "report/terminal.h"
@@ -14,20 +16,22 @@ namespace viewshed::report {
 namespace {
 
 bool starts_formula(std::string_view text) {
-  // Some spreadsheets trim a cell first, and some take the full-width signs too.
-  for (const std::string_view sign : {"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"}) {
-    if (text.substr(std::min(text.find_first_not_of(" \t\n\""), text.size())).starts_with(sign)) return true;
-  }
-  return false;
+  // Some spreadsheets take the full-width signs too.
+  constexpr auto kSigns = std::to_array<std::string_view>({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+  return std::ranges::any_of(kSigns, [text](std::string_view sign) { return text.starts_with(sign); });
 }
 
 std::string cell_text(std::string_view value) {
   const std::string text = lines(value);
-  std::string safe = starts_formula(text) ? "'" : "";
+  std::string safe;
+  // Some spreadsheets trim a cell first, so what counts is the next character that is not blank.
+  std::size_t next = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    safe += text[i];
+    if (next <= i) next = std::min(text.find_first_not_of(" \t\n\"", i), text.size());
     // Where lists are separated by semicolons or tabs, a spreadsheet ignores our quotes and starts a cell after each.
-    if (absl::StrContains(";\t\n", text[i]) && starts_formula(std::string_view(text).substr(i + 1, 8))) safe += '\'';
+    const bool starts_cell = i == 0 || absl::StrContains(";\t\n", text[i - 1]);
+    if (starts_cell && starts_formula(std::string_view(text).substr(next))) safe += '\'';
+    safe += text[i];
   }
   if (safe.find_first_of(",;\"\t\n") == std::string::npos) return safe;
   return absl::StrCat("\"", absl::StrReplaceAll(safe, {{"\"", "\"\""}}), "\"");

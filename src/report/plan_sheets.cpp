@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "base/wording.h"
+#include "report/audit_text.h"
 #include "report/csv.h"
 #include "report/json.h"
 #include "report/terminal.h"
@@ -165,8 +166,10 @@ void write_text(std::ostream& out, const Plan& plan) {
   }
   if (!plan.crossings.empty())
     out << "\nThe plan's border is crossed by " << count_of(plan.crossings.size(), "read") << " (crossings.csv)\n";
-  if (!plan.coverage.notes.empty()) out << "\nNot checked:\n";
-  for (const std::string& note : plan.coverage.notes) out << "  " << report::one_line(note) << '\n';
+  out << '\n'
+      << count_of(plan.objects.size(), "object") << ", "
+      << std::ranges::count(plan.objects, Plan::Status::kBlocked, &Plan::Object::status) << " blocked";
+  report::write_coverage(out, plan.coverage, {});
 }
 
 }  // namespace viewshed

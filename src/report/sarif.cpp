@@ -194,8 +194,9 @@ class Log {
 
 Json notifications(const Audit& audit) {
   Json all = Json::array();
+  std::size_t count = 0;
   const auto add = [&](std::string_view level, const std::string& text) {
-    if (all.size() < kMostNotifications) all.push_back({{"level", level}, {"message", message(text)}});
+    if (++count <= kMostNotifications) all.push_back({{"level", level}, {"message", message(text)}});
   };
   if (audit.findings.size() > kMostResults) {
     add("error",
@@ -205,7 +206,14 @@ Json notifications(const Audit& audit) {
   for (const Coverage::Declined& declined : audit.coverage.declined) {
     add("warning", absl::StrCat("Not checked: ", declined.object, ": ", declined.reason, "."));
   }
+  for (const std::string& file : audit.coverage.skipped_files) {
+    add("note", absl::StrCat("Not checked: ", file, ": not a known kind of file."));
+  }
   for (const Error& warning : audit.coverage.warnings) add("warning", report::sentence(warning.message));
+  if (count > kMostNotifications) {
+    const std::string rest = absl::StrCat("And ", count - kMostNotifications, " more, which --format json gives.");
+    all.push_back({{"level", "warning"}, {"message", message(rest)}});
+  }
   return all;
 }
 

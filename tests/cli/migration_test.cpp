@@ -55,5 +55,33 @@ TEST_F(MigrationCommands, APlanReplacesAnEarlierOneAndNothingElse) {
   EXPECT_TRUE(exists("tables.sql"));
 }
 
+TEST_F(MigrationCommands, APlanReplacesNoFileOfTheUsers) {
+  folder.write("out/fixes.csv", "mine");
+  const Outcome refused = viewshed("plan tables.sql --target drill -o out");
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_THAT(refused.err, testing::HasSubstr("out/fixes.csv is not of an earlier plan"));
+  EXPECT_EQ(shell("ls -A out; cat out/fixes.csv").out, "fixes.csv\nmine");
+
+  ASSERT_EQ(viewshed("plan tables.sql --target drill -o plan").exit_code, 0);
+  ASSERT_EQ(shell(R"(sed -i 's/$/\r/' plan/.viewshed-plan)").exit_code, 0);
+  EXPECT_EQ(viewshed("plan tables.sql --target drill -o plan").exit_code, 0);
+}
+
+TEST_F(MigrationCommands, LongNamesGetFilesOfTheirOwn) {
+  const std::string end(150, 'x');
+  folder.write("long.sql",
+               "CREATE TABLE " + end + "a" + end + " (id INT); CREATE TABLE " + end + "b" + end + " (id INT);");
+  ASSERT_EQ(viewshed("plan long.sql --set fs.defaultFS=s3a://lake --target direct-read -o plan").exit_code, 0);
+  EXPECT_EQ(shell("ls plan/tables/default/*.json | wc -l").out, "2\n");
+}
+
+TEST_F(MigrationCommands, APlansSummaryNamesWhatWasNotRead) {
+  folder.write("ddl/odd.sql", "CREATE VIEW odd AS SELECT a FROM WHERE;");
+  folder.write("ddl/view.j2", "CREATE VIEW v AS SELECT 1;");
+  const std::string summary = viewshed("plan ddl --target drill -o plan").out;
+  EXPECT_THAT(summary, testing::HasSubstr("Not checked:\n  default.odd: "));
+  EXPECT_THAT(summary, testing::HasSubstr("view.j2: not a known kind of file"));
+}
+
 }  // namespace
 }  // namespace viewshed::test

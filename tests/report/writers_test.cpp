@@ -36,6 +36,19 @@ TEST(Writers, JsonLeavesOutWhatDoesNotApplyAndSurvivesInvalidBytes) {
     "coverage": {"tables": 0, "views": 0, "analyzed": 0, "declined": []}})"));
 }
 
+TEST(Writers, CsvSeesAFormulaBehindAnyNumberOfBlanks) {
+  std::ostringstream out;
+  write_csv(out, Audit{.findings = {{.object = "a;" + std::string(20, ' ') + "=1"}}});
+  EXPECT_THAT(out.str(), HasSubstr("\"a;' "));
+}
+
+TEST(Writers, SarifCountsTheNotificationsThatItLeavesOut) {
+  std::ostringstream out;
+  write_sarif(out, Audit{.coverage = {.skipped_files = std::vector<std::string>(1002, "a.j2")}}, {}, "/");
+  EXPECT_THAT(out.str(), HasSubstr("Not checked: a.j2: not a known kind of file."));
+  EXPECT_THAT(out.str(), HasSubstr("And 2 more"));
+}
+
 TEST(Writers, ALongChainShowsItsEnds) {
   std::ostringstream out;
   write_text(out, Audit{.findings = {{.chain = {"a", "b", "c", "d", "e", "f", "g", "h"}}}});
