@@ -252,19 +252,24 @@ Config find_config(const Arguments& arguments) {
 }
 
 void take_options(const Config& config, const Command& command, Arguments& arguments) {
+  // They choose what a migration moves; for another command, what is read from the file's own metastore.
+  const bool takes_selection =
+      std::ranges::count(command.flags, "--target", &Flag::name) > 0 ||
+      (!arguments.has("SOURCE") &&
+       std::ranges::any_of(config.sources, [](const Config::Input& input) { return is_metastore(input.source.path); }));
   for (const Flag& flag : flags_of(command)) {
     const auto found = config.flags.find(flag.name);
     if (found == config.flags.end()) continue;
+    if ((flag.name == "--include" || flag.name == "--exclude") && !takes_selection) continue;
+    if (flag.name == "--baseline" && arguments.has("--no-baseline")) continue;
     const Names& values = found->second;
-    const bool selects_from_sources = flag.name == "--include" || flag.name == "--exclude";
     if (flag.name == "--set") {
       Names& settings = arguments.flags[flag.name];
       settings.insert(settings.begin(), values.begin(), values.end());
-    } else if ((flag.repeatable || values.size() == 1) && !(selects_from_sources && arguments.has("SOURCE"))) {
+    } else if (flag.repeatable || values.size() == 1) {
       arguments.flags.emplace(flag.name, values);
     }
   }
-  if (arguments.has("--no-baseline")) arguments.flags.erase("--baseline");
 }
 
 void take_sources(const Config& config, Arguments& arguments) {

@@ -14,9 +14,12 @@ std::vector<std::string> review_formats();
 /// `own`, followed by the shared flags.
 std::vector<Flag> review_flags(std::vector<Flag> own = {});
 
-/// Loads the sources, and reports what `examine` finds in them by the rules `applied`.
-ExitCode review(const Arguments& arguments, const std::function<Audit(const Warehouse&)>& examine,
-                std::span<const RuleInfo> applied = rules());
+using Examine = std::function<Audit(const Warehouse&)>;
+
+/// Loads the sources, and reports what `examine` finds in them by the rules `applied`. If it looks at only a part,
+/// `examine_all` tells a known finding that is fixed from one that lies outside.
+ExitCode review(const Arguments& arguments, const Examine& examine, std::span<const RuleInfo> applied = rules(),
+                const Examine& examine_all = {});
 
 /// The flags of `review_flags` that need no baseline.
 std::vector<Flag> gate_flags(std::vector<Flag> own);

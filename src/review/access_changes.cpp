@@ -16,8 +16,9 @@ using analyzer::access::Way;
 
 bool is_certain(const Reader& terms) { return terms.verdict == Verdict::kAllow && terms.conditions.empty(); }
 
+/// A reader's columns are sorted.
 bool lists(const std::vector<std::string>& columns, const std::string& column) {
-  return std::ranges::any_of(columns, [&](const std::string& each) { return each == column || each == "*"; });
+  return std::ranges::binary_search(columns, column) || std::ranges::binary_search(columns, std::string_view("*"));
 }
 
 /// Whether `held` gives the column as fully and as surely as `offered` does. So a mask that is lifted is a gain.

@@ -1,5 +1,7 @@
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
+
 #include "base/secrets.h"
 #include "sources/files.h"
 #include "sources/formats/json.h"
@@ -21,6 +23,8 @@ Finding finding_of(const Value& json) {
   finding.target = text("target");
   finding.target_estate = text("target_estate");
   finding.uri = text("uri");
+  for (const Value& table : json["tables"].children) finding.tables.push_back(mask_secrets(table.text));
+  finding.tables_count = std::max<std::size_t>(json["tables_count"].count(), finding.tables.size());
   finding.message = text("message");
   finding.fingerprint = text("fingerprint");
   return finding;

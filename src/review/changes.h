@@ -10,8 +10,8 @@
 namespace viewshed::review {
 
 /// The findings of `baseline` that are gone. One in a view that can no longer be read has only gone out of sight.
-std::vector<Finding> fixed_since(std::span<const Finding> baseline, std::span<const RuleInfo> rules,
-                                 const Audit& audit);
+/// Where a statement that did not load may be the reason, the audit's coverage gets a note.
+std::vector<Finding> fixed_since(std::span<const Finding> baseline, std::span<const RuleInfo> rules, Audit& audit);
 
 /// Fills `added`, `widened`, `fixed`, `hidden` and `coverage`.
 void compare_findings(Audit before, Audit after, const Policy& policy, std::span<const RuleInfo> rules, Diff& diff);

@@ -6,7 +6,9 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <tuple>
 
+#include "analyzer/migration/faults.h"
 #include "base/secrets.h"
 #include "review/changes.h"
 
@@ -93,10 +95,48 @@ void set_severities(const Policy& policy, std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
 }
 
+/// Tables of one cause are one finding or many, by their number. Passing from one form to the other fixes nothing.
+class Regrouping {
+ public:
+  explicit Regrouping(std::span<const Finding> findings) {
+    for (const Finding& finding : findings) {
+      apart_.emplace(finding.rule, finding.estate, finding.object);
+      for (const std::string& table : grouped_in(finding)) grouped_.emplace(finding.rule, finding.estate, table);
+    }
+  }
+
+  [[nodiscard]] bool still_holds(const Finding& known) const {
+    const auto is_apart = [&](const std::string& table) {
+      return apart_.contains(Key(known.rule, known.estate, table));
+    };
+    return grouped_.contains(Key(known.rule, known.estate, known.object)) ||
+           std::ranges::any_of(grouped_in(known), is_apart);
+  }
+
+ private:
+  using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+  static std::span<const std::string> grouped_in(const Finding& finding) {
+    const bool is_group =
+        finding.tables_count > analyzer::migration::kTablesApart && finding.uri.empty() && finding.target.empty();
+    return is_group ? finding.tables : std::span<const std::string>();
+  }
+
+  absl::flat_hash_set<Key> apart_;
+  absl::flat_hash_set<Key> grouped_;
+};
+
+/// A statement or record is named by its position, and a view by its name.
+bool is_unloaded(const Coverage::Declined& item) {
+  return item.position.file.empty() ? item.object == "sources" : item.object.starts_with(item.position.file + ":");
+}
+
 }  // namespace
 
 std::vector<Finding> review::fixed_since(std::span<const Finding> baseline, std::span<const RuleInfo> rules,
-                                         const Audit& audit) {
+                                         Audit& audit) {
+  if (baseline.empty()) return {};
+  const Regrouping regrouping(audit.findings);
   absl::flat_hash_set<std::string_view> seen;
   for (const Finding& finding : audit.findings) seen.insert(finding.fingerprint);
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> declined;
@@ -104,7 +144,11 @@ std::vector<Finding> review::fixed_since(std::span<const Finding> baseline, std:
   std::vector<Finding> fixed;
   for (const Finding& known : baseline) {
     if (!applies(rules, known.rule) || declined.contains({known.estate, known.object})) continue;
-    if (seen.insert(known.fingerprint).second) fixed.push_back(known);
+    if (seen.insert(known.fingerprint).second && !regrouping.still_holds(known)) fixed.push_back(known);
+  }
+  if (!fixed.empty() && std::ranges::any_of(audit.coverage.declined, is_unloaded)) {
+    audit.coverage.notes.emplace_back(
+        "whether what is listed as fixed is gone: it may stand in text that did not load");
   }
   return fixed;
 }

@@ -27,9 +27,12 @@ Migration take_migration(Arguments& arguments) {
 ExitCode run_lint(const Arguments& given) {
   Arguments arguments = given;
   const Migration migration = take_migration(arguments);
-  return review(
-      arguments, [&](const Warehouse& warehouse) { return value_of(warehouse.lint(migration)); },
-      rules(migration.target));
+  const auto lint_for = [](const Migration& chosen) -> Examine {
+    return [chosen](const Warehouse& warehouse) { return value_of(warehouse.lint(chosen)); };
+  };
+  const bool is_whole = migration.include.empty() && migration.exclude.empty();
+  return review(arguments, lint_for(migration), rules(migration.target),
+                is_whole ? Examine() : lint_for({.target = migration.target}));
 }
 
 ExitCode run_plan(const Arguments& given) {
