@@ -71,7 +71,7 @@ Audit audit(const catalog::Warehouse& warehouse, std::span<const std::unique_ptr
     if (draft.path != nullptr) exposure.add_to_path_finding(draft);
   };
   Audit audit{std::move(findings).finish(views, excerpts, add_exposure), coverage_of(warehouse, views, excerpts)};
-  std::ranges::move(exposure.gaps(), std::back_inserter(audit.coverage.notes));
+  std::ranges::move(exposure.gates().gaps(), std::back_inserter(audit.coverage.notes));
   return audit;
 }
 

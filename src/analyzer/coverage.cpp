@@ -111,4 +111,12 @@ Coverage coverage_of(const catalog::Warehouse& warehouse, std::span<const Resolv
   return coverage;
 }
 
+std::vector<std::string> table_gaps(const catalog::Warehouse& warehouse) {
+  Gaps gaps;
+  for (const auto& estate : warehouse.estates()) add_table_gaps(*estate, gaps);
+  std::vector<std::string> notes;
+  gaps.write_to(notes);
+  return notes;
+}
+
 }  // namespace viewshed::analyzer

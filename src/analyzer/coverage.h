@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "analyzer/excerpts.h"
 #include "analyzer/facts.h"
@@ -10,5 +12,8 @@ namespace viewshed::analyzer {
 
 /// What an audit of `views`, which are all there are, saw and could not see.
 Coverage coverage_of(const catalog::Warehouse& warehouse, std::span<const ResolvedView> views, Excerpts& excerpts);
+
+/// Those of its notes that are about tables whose files are not known.
+std::vector<std::string> table_gaps(const catalog::Warehouse& warehouse);
 
 }  // namespace viewshed::analyzer

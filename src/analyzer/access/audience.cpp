@@ -79,7 +79,7 @@ Audience Audience::in_doubt(std::string_view doubt) const {
 }
 
 void Audience::merge_doubts(const Audience& other) {
-  // A view over thousands of unlisted directories has as many doubts, and a few tell the story.
+  // A view over thousands of unlisted directories has as many doubts, and a few tell the story. Everybody keeps one.
   constexpr std::size_t kDoubtsKept = 8;
   if (doubts_.empty() && other.doubts_.empty()) return;
   const Crowd open = possible_ - sure_;
@@ -90,9 +90,10 @@ void Audience::merge_doubts(const Audience& other) {
     if (about.empty()) continue;
     if (const auto known = std::ranges::find(doubts_, doubt.text, &Doubt::text); known != doubts_.end()) {
       known->about |= about;
-    } else if (doubts_.size() < kDoubtsKept) {
-      doubts_.push_back({doubt.text, std::move(about)});
+      continue;
     }
+    for (std::size_t i = 0; doubts_.size() >= kDoubtsKept && i < doubts_.size(); ++i) about -= doubts_[i].about;
+    if (!about.empty()) doubts_.push_back({doubt.text, std::move(about)});
   }
 }
 

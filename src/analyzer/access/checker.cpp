@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "analyzer/access/request.h"
+#include "base/wording.h"
 #include "catalog/glob.h"
 #include "catalog/warehouse.h"
 #include "resolver/lineage.h"
@@ -51,6 +52,11 @@ class Trial {
       const auto path = graph_.catalog().file_systems().resolve(location, catalog::FileSystems::Globs::kLiteral);
       require([&](Why* why) { return gate_.may_locate(location, path, why); });
     }
+    if (request.connects) require([this](Why* why) { return gate_.may_connect(why); });
+    // Only Databricks has grants on functions.
+    for (const std::string& name : request.text->summary.unknown_functions) {
+      if (gate_.model() == Model::kDatabricks) add(Verdict::kUnknown, {"no source defines the function " + name});
+    }
     if (request.listing) list(*request.listing);
     if (decision_.verdict == Verdict::kAllow) add(Verdict::kAllow, std::move(restrictions_));
     add(decision_.verdict, request.notes);
@@ -82,7 +88,20 @@ class Trial {
       }
       reasons.insert(reasons.begin(), conditions.begin(), conditions.end());
     }
+    if (verdict == Verdict::kDeny && identity_.taken_as.empty()) note_memberless(audience, reasons);
     add(verdict, std::move(reasons));
+  }
+
+  void note_memberless(const Audience& audience, std::vector<std::string>& reasons) const {
+    const People& people = gate_.people();
+    if (audience.possible().contains(People::kAnyone)) return;
+    std::vector<std::string> names;
+    (audience.possible() & people.memberless()).for_each([&](PersonId group) {
+      names.push_back(people.name_of(group));
+    });
+    if (names.empty()) return;
+    reasons.push_back(absl::StrCat("assumes that ", people.name_of(person()), " is outside ",
+                                   list_of(names, names.size()), ", of which no source lists a member"));
   }
 
   void require(absl::FunctionRef<Audience(Why*)> audience_of) {
@@ -103,8 +122,10 @@ class Trial {
     if (request.explains && model == Model::kDatabricks) return require(Action::kDescribe, object);
     if (request.explains && model == Model::kStorage && input.table != nullptr)
       return require(Action::kDescribe, object);
-    if (request.defines_view && model != Model::kRanger && model != Model::kLakeFormation)
-      return judge_republishing(object);
+    if (request.defines_view && model != Model::kRanger && model != Model::kLakeFormation) {
+      judge_republishing(object);
+      if (!request.materializes) return;
+    }
 
     const auto columns = columns_used(request.text->summary, input);
     require([&](Why* why) { return gate_.selects(object, columns, why); });
@@ -139,12 +160,15 @@ class Trial {
   }
 
   void note_restrictions(const Object& object, const std::optional<std::vector<std::string>>& columns) {
+    const auto note = [this](const Audience& bound, std::string_view what, std::string_view is, std::string_view how) {
+      const Verdict verdict = bound.verdict(identity_.as_listed);
+      if (verdict == Verdict::kDeny) return;
+      restrictions_.push_back(absl::StrCat(what, verdict == Verdict::kAllow ? is : " may be ", how));
+    };
     for (const std::string& column : columns ? *columns : object.columns()) {
-      if (gate_.masked(object, column).contains(identity_.as_listed))
-        restrictions_.push_back(absl::StrCat(object.str(), ".", column, " is masked"));
+      note(gate_.masked(object, column), absl::StrCat(object.str(), ".", column), " is ", "masked");
     }
-    if (gate_.filtered(object).contains(identity_.as_listed))
-      restrictions_.push_back(absl::StrCat("the rows of ", object.str(), " are filtered"));
+    note(gate_.filtered(object), "the rows of " + object.str(), " are ", "filtered");
   }
 
   void show_if(Action action, const Object& object, std::string name) {

@@ -66,6 +66,11 @@ std::vector<std::string> service_users(const catalog::EstateFacts& facts) {
   return users;
 }
 
+std::string_view supergroup_of(const catalog::EstateFacts& facts) {
+  return setting_of(facts, "dfs.permissions.superusergroup")
+      .value_or(setting_of(facts, "dfs.permissions.supergroup").value_or("supergroup"));
+}
+
 bool guards_files(const catalog::RangerPolicy& policy) {
   return std::ranges::any_of(policy.resources, [](const catalog::RangerPolicy::Resource& resource) {
     return std::ranges::count(resource.levels, "path", &catalog::RangerPolicy::Level::kind) > 0;

@@ -33,6 +33,9 @@ std::vector<std::string> list_setting_of(const catalog::EstateFacts& facts, std:
 /// The user that HiveServer2 runs as, then the HDFS superuser, then any others that the settings call services.
 std::vector<std::string> service_users(const catalog::EstateFacts& facts);
 
+/// The group of HDFS superusers.
+std::string_view supergroup_of(const catalog::EstateFacts& facts);
+
 /// Whether an authorizer in HiveServer2, and not only file permissions, stands before the tables.
 bool has_hive_authorizer(const catalog::EstateFacts& facts);
 

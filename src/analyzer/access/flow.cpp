@@ -84,7 +84,7 @@ void Ascent::fill(Step& step) {
     auto& [name, carried] =
         flow.outputs.emplace_back(absl::AsciiStrToLower(column.name), carried_by(view, column.origins));
     if (carried.empty()) continue;
-    const Crowd masked_here = gate_.masked(object, name);
+    const Crowd masked_here = gate_.masked(object, name).sure();
     for (auto& [base, masked] : carried) masked |= masked_here;
   }
   if (!view.unknown_columns.empty() && (!view.schema_is_borrowed || carried_in(flow, std::nullopt).empty())) {
@@ -99,7 +99,7 @@ void Ascent::fill(Step& step) {
     const Crowd& filtered = is_source ? filtered_ : lower->second.flow.filtered;
     on_every_way = on_every_way ? *on_every_way & filtered : filtered;
   }
-  flow.filtered = on_every_way.value_or(Crowd()) | gate_.filtered(object);
+  flow.filtered = on_every_way.value_or(Crowd()) | gate_.filtered(object).sure();
   step.flow = std::move(flow);
 }
 

@@ -120,6 +120,12 @@ std::vector<TableFiles> files_of(const catalog::Table& table, const catalog::Cat
   return files;
 }
 
+std::vector<TableFiles> files_or_none(const catalog::Table& table, const catalog::Catalog& catalog) {
+  std::vector<TableFiles> files = files_of(table, catalog);
+  if (files.empty()) files.push_back({&table.location, {}});
+  return files;
+}
+
 std::unique_ptr<Gate> Gate::make(Model model, const Evidence& evidence, const GateOptions& options) {
   switch (model) {
     case Model::kDatabricks: return databricks_gate(evidence, options);
@@ -132,7 +138,7 @@ std::unique_ptr<Gate> Gate::make(Model model, const Evidence& evidence, const Ga
 }
 
 Gate::Gate(Model model, const Evidence& evidence, const GateOptions& options)
-    : model_(model), evidence_(evidence), people_(realm_of(model), evidence, options.askers) {}
+    : model_(model), evidence_(evidence), people_(model, evidence, options.askers) {}
 
 Audience Gate::selects_column(const Object& object, std::string_view /*column*/, Why* why) {
   return permits(Action::kSelect, object, why);
@@ -177,7 +183,10 @@ Audience Gate::passes_input(const Summary& view, const Input& input, Why* why) {
 
 Audience Gate::for_readers(const Summary& view, const Audience& for_runner) {
   const std::optional<Runner> runner = runner_of(view);
-  if (!runner) return for_runner;
+  if (!runner) {
+    const std::string doubt = may_skip_checks(view);
+    return doubt.empty() ? for_runner : for_runner | everyone().in_doubt(doubt);
+  }
   if (!runner->person) return everyone().in_doubt(runner->description);
   const Verdict verdict = for_runner.verdict(*runner->person);
   if (verdict != Verdict::kUnknown) return verdict == Verdict::kAllow ? everyone() : Audience();

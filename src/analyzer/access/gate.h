@@ -91,6 +91,9 @@ struct TableFiles {
 /// `catalog` is the table's own.
 std::vector<TableFiles> files_of(const catalog::Table& table, const catalog::Catalog& catalog);
 
+/// The same; or, for a table with no known files, one entry with no path. Some openings need none.
+std::vector<TableFiles> files_or_none(const catalog::Table& table, const catalog::Catalog& catalog);
+
 /// One thing that lets some people at a table's files without naming it.
 struct Opening {
   enum class Kind : std::uint8_t {
@@ -172,6 +175,8 @@ class Gate {
   /// Who may point a table at the path, or write there.
   virtual Audience may_locate(std::string_view written, const catalog::ResolvedPath& path, Why* why) = 0;
   virtual Audience may_run_code(const resolver::CodeCall& /*call*/, Why* /*why*/) { return everyone(); }
+  /// Who may make a table over another system, such as by JDBC.
+  virtual Audience may_connect(Why* /*why*/) { return everyone(); }
 
   /// The columns, if rights can differ between them. `selects_column` then decides in the place of `permits`.
   virtual std::vector<std::string> guarded_columns(const Object& /*object*/) { return {}; }
@@ -179,8 +184,8 @@ class Gate {
 
   /// Those for whom the object's own policy or text masks the column, or filters the rows, and those it names to
   /// refuse.
-  virtual Crowd masked(const Object& /*object*/, std::string_view /*column*/) { return {}; }
-  virtual Crowd filtered(const Object& /*object*/) { return {}; }
+  virtual Audience masked(const Object& /*object*/, std::string_view /*column*/) { return {}; }
+  virtual Audience filtered(const Object& /*object*/) { return {}; }
   virtual Crowd denied(const Object& /*object*/) { return {}; }
   /// The columns of a table that a policy may mask.
   virtual std::vector<std::string> masked_columns(const Object& /*table*/) { return {}; }
@@ -214,6 +219,8 @@ class Gate {
     std::string description;
   };
   virtual std::optional<Runner> runner_of(const resolver::Summary& /*view*/) { return std::nullopt; }
+  /// Why even those who fail the checks beneath the view may get its rows. Empty if they do not.
+  virtual std::string may_skip_checks(const resolver::Summary& /*view*/) { return {}; }
   /// Who may start at this view, given the limit on changes of identity.
   virtual Audience within_hops(const resolver::Summary& /*view*/, Why* /*why*/) { return everyone(); }
 

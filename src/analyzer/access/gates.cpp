@@ -1,11 +1,14 @@
 #include "analyzer/access/gates.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
 #include "analyzer/access/post_order.h"
+#include "base/wording.h"
+
 namespace viewshed::analyzer::access {
 namespace {
 
@@ -22,6 +25,12 @@ std::vector<const resolver::Summary*> resolve_every_view(const catalog::Estate& 
   summaries.reserve(bodies.size());
   for (const catalog::View* body : bodies) summaries.push_back(&graph.summary(*body));
   return summaries;
+}
+
+bool has_log(const catalog::Table* table) {
+  return table->storage.format == "delta" || table->storage.format == "iceberg" ||
+         absl::StrContainsIgnoreCase(table->storage.handler, "iceberg") ||
+         catalog::find_property(table->properties, "metadata_location") != nullptr;
 }
 
 }  // namespace
@@ -117,6 +126,12 @@ std::vector<std::string> Gates::gaps() const {
       if (gate->people().lacks_memberships()) {
         own.emplace_back("which users are in each group or role: no source says, so answers are per group");
       }
+      std::vector<std::string> memberless;
+      gate->people().memberless().for_each(
+          [&](PersonId group) { memberless.push_back(gate->people().name_of(group)); });
+      if (!memberless.empty()) {
+        own.push_back(absl::StrCat("who is in ", list_of(memberless, memberless.size()), ": no source lists a member"));
+      }
     }
     absl::flat_hash_set<std::string_view> seen;
     const std::string_view estate = site.estate->estate_name();
@@ -124,13 +139,21 @@ std::vector<std::string> Gates::gaps() const {
       if (seen.insert(gap).second) notes.push_back(estate.empty() ? gap : absl::StrCat("in ", estate, ", ", gap));
     }
   }
+  if (std::ranges::any_of(sites_,
+                          [](const Site& site) { return std::ranges::any_of(site.estate->tables(), has_log); })) {
+    notes.emplace_back("where Delta and Iceberg logs point, as in a shallow clone: logs are data, and are not read");
+  }
+  if (std::ranges::any_of(sites_, [](const Site& site) { return !site.estate->tables().empty(); })) {
+    notes.emplace_back(
+        "copies of tables, as by CREATE TABLE AS or INSERT: a catalog does not show where rows came from");
+  }
   return notes;
 }
 
 Crowd restricted_readers(Gate& gate, const catalog::Table& table) {
   const Object object = Object::of(table);
-  Crowd restricted = gate.filtered(object);
-  for (const std::string& column : gate.masked_columns(object)) restricted |= gate.masked(object, column);
+  Crowd restricted = gate.filtered(object).possible();
+  for (const std::string& column : gate.masked_columns(object)) restricted |= gate.masked(object, column).possible();
   return restricted;
 }
 

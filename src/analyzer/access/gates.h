@@ -76,7 +76,7 @@ class Gates {
   absl::node_hash_map<std::pair<const Gate*, const resolver::Summary*>, Audience> through_;
 };
 
-/// Those for whom a policy masks any column of the table, or filters its rows.
+/// Those for whom a policy may mask any column of the table, or filter its rows.
 Crowd restricted_readers(Gate& gate, const catalog::Table& table);
 
 /// Those who surely read these columns of the table by name, and are not restricted. No columns means all.

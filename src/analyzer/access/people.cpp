@@ -35,15 +35,7 @@ void visit_owners(const catalog::EstateFacts& facts, VisitPrincipal visit) {
   visit_all(facts.functions);
 }
 
-void visit_hadoop_principals(const catalog::EstateFacts& facts, VisitPrincipal visit) {
-  for (const catalog::Grant& grant : facts.access.creator_grants) visit(grant.principal.kind, grant.principal.name);
-  for (const catalog::FileListing& listing : facts.access.listings) {
-    for (const catalog::FilePermissions& permissions : listing.permissions) {
-      visit(PrincipalKind::kUser, permissions.owner);
-      visit(PrincipalKind::kGroup, permissions.group);
-      for (const auto& entry : permissions.entries) visit(entry.principal.kind, entry.principal.name);
-    }
-  }
+void visit_ranger_principals(const catalog::EstateFacts& facts, VisitPrincipal visit) {
   for (const catalog::RangerPolicy& policy : facts.access.ranger_policies) {
     for (const auto* items : {&policy.allow, &policy.allow_exceptions, &policy.deny, &policy.deny_exceptions}) {
       for (const catalog::RangerPolicy::Item& item : *items) {
@@ -53,6 +45,18 @@ void visit_hadoop_principals(const catalog::EstateFacts& facts, VisitPrincipal v
       }
     }
   }
+}
+
+void visit_hadoop_principals(const catalog::EstateFacts& facts, VisitPrincipal visit) {
+  for (const catalog::Grant& grant : facts.access.creator_grants) visit(grant.principal.kind, grant.principal.name);
+  for (const catalog::FileListing& listing : facts.access.listings) {
+    for (const catalog::FilePermissions& permissions : listing.permissions) {
+      visit(PrincipalKind::kUser, permissions.owner);
+      visit(PrincipalKind::kGroup, permissions.group);
+      for (const auto& entry : permissions.entries) visit(entry.principal.kind, entry.principal.name);
+    }
+  }
+  visit_ranger_principals(facts, visit);
   for (const std::string& name : list_setting_of(facts, "ranger.plugin.hive.super.users")) {
     visit(PrincipalKind::kUser, name);
   }
@@ -73,12 +77,20 @@ void visit_aws_principals(const catalog::EstateFacts& facts, VisitPrincipal visi
   });
 }
 
-}  // namespace
-
 Realm realm_of(Model model) {
   if (model == Model::kDatabricks) return Realm::kDatabricks;
   return model == Model::kLakeFormation ? Realm::kAws : Realm::kHadoop;
 }
+
+bool ranger_has_admin_role(const catalog::EstateFacts& facts) {
+  bool found = false;
+  visit_ranger_principals(facts, [&found](PrincipalKind kind, std::string_view name) {
+    found |= kind == PrincipalKind::kRole && absl::EqualsIgnoreCase(name, kAdminRole);
+  });
+  return found;
+}
+
+}  // namespace
 
 class People::Builder {
  public:
@@ -101,6 +113,7 @@ class People::Builder {
     Crowd all;
     for (PersonId person = 0; person < people_.names_.size(); ++person) all.insert(person);
     people_.everyone_ = Audience(all);
+    for (const Asker& asker : askers) add_to_asked(asker);
   }
 
  private:
@@ -117,6 +130,10 @@ class People::Builder {
     const auto [entry, is_new] = spellings_.try_emplace(key, name);
     if (!is_new && name < entry->second) entry->second = name;
     return key;
+  }
+
+  [[nodiscard]] bool is_admin(const Key& key) const {
+    return key.first == PrincipalKind::kRole && key.second == people_.admin_role_;
   }
 
   [[nodiscard]] bool has(PrincipalKind kind, std::string_view name) const {
@@ -139,14 +156,16 @@ class People::Builder {
       return !row.group.empty() && !people_.means_everyone({PrincipalKind::kGroup, row.group});
     };
     for (const catalog::GroupMember& row : facts_.access.group_members) {
-      if (is_group(row)) note(PrincipalKind::kGroup, row.group);
+      if (is_group(row)) declared_groups_.insert(note(PrincipalKind::kGroup, row.group).second);
     }
     for (const catalog::GroupMember& row : facts_.access.group_members) {
       if (row.member.empty()) continue;
       // Hadoop's groups do not nest, and each of its users often has a group of the same name.
       const bool nests = people_.realm_ == Realm::kDatabricks && has(PrincipalKind::kGroup, row.member);
       const Key member = note(nests ? PrincipalKind::kGroup : PrincipalKind::kUser, row.member);
-      if (is_group(row)) parents_[member].push_back(key_of(PrincipalKind::kGroup, row.group));
+      if (!is_group(row)) continue;
+      parents_[member].push_back(key_of(PrincipalKind::kGroup, row.group));
+      peopled_groups_.insert(row.group);
     }
     if (people_.realm_ != Realm::kHadoop) return;
 
@@ -155,7 +174,7 @@ class People::Builder {
     }
     const Key admin = note(PrincipalKind::kRole, kAdminRole);
     for (const std::string& name : list_setting_of(facts_, "hive.users.in.admin.role")) {
-      parents_[note(PrincipalKind::kUser, name)].push_back(admin);
+      if (is_admin(admin)) parents_[note(PrincipalKind::kUser, name)].push_back(admin);
     }
     for (const catalog::RoleMembership& row : facts_.role_members) {
       if (row.role == "public") continue;
@@ -166,6 +185,7 @@ class People::Builder {
         continue;
       }
       const PrincipalKind kind = row.member.kind;
+      if (kind == PrincipalKind::kGroup) named_groups_.insert(row.member.name);
       parents_[note(kind == PrincipalKind::kUnstated ? kind_of_unstated(row.member.name) : kind, row.member.name)]
           .push_back(role);
     }
@@ -180,6 +200,7 @@ class People::Builder {
       if (people_.realm_ == Realm::kDatabricks && (kind == PrincipalKind::kRole || has(PrincipalKind::kGroup, name))) {
         kind = PrincipalKind::kUnstated;
       }
+      if (kind == PrincipalKind::kGroup) named_groups_.emplace(name);
       if (kind == PrincipalKind::kUnstated) {
         unstated.emplace(name);
       } else {
@@ -203,8 +224,8 @@ class People::Builder {
     }
     for (const std::string& name : unstated) note(kind_of_unstated(name), name);
     for (const Asker& asker : askers) {
-      const bool is_collective =
-          has(PrincipalKind::kGroup, asker.user) || (has(PrincipalKind::kRole, asker.user) && asker.user != kAdminRole);
+      const bool is_collective = has(PrincipalKind::kGroup, asker.user) ||
+                                 (has(PrincipalKind::kRole, asker.user) && asker.user != people_.admin_role_);
       if (is_collective && asker.role.empty()) continue;
       if (asker.user.empty() || people_.means_everyone({.name = asker.user})) continue;
       if (people_.realm_ == Realm::kAws && is_end_of_arn(asker.user)) continue;
@@ -221,10 +242,20 @@ class People::Builder {
     const bool no_role_members = facts_.role_members.empty() && facts_.access.given.hive_grants;
     for (const auto& [key, spelling] : spellings_) {
       const auto& [kind, name] = key;
-      const bool is_open_role = kind == PrincipalKind::kRole && name != kAdminRole && !peopled_roles_.contains(name) &&
+      const bool is_open_role = kind == PrincipalKind::kRole && !is_admin(key) && !peopled_roles_.contains(name) &&
                                 (no_role_members || !facts_.roles.contains(name));
       if (is_open_role || (kind == PrincipalKind::kGroup && !people_.groups_are_known_)) open_.insert(key);
     }
+  }
+
+  /// `getent group` leaves out primary members and, often, a directory's groups. SHOW PRINCIPALS gives one role.
+  [[nodiscard]] bool is_memberless(const Key& key) const {
+    const auto& [kind, name] = key;
+    if (people_.realm_ != Realm::kHadoop || open_.contains(key) || is_admin(key)) return false;
+    if (kind == PrincipalKind::kRole) return facts_.access.given.hive_grants && !peopled_roles_.contains(name);
+    if (!named_groups_.contains(name) || peopled_groups_.contains(name)) return false;
+    return !has(PrincipalKind::kUser, name) && name != supergroup_of(facts_) &&
+           std::ranges::count(service_users(facts_), name) == 0;
   }
 
   Collective& collective(const Key& key) {
@@ -239,8 +270,7 @@ class People::Builder {
       const auto parents = parents_.find(found[i]);
       if (parents == parents_.end()) continue;
       for (const Key& parent : parents->second) {
-        const bool is_admin = parent.first == PrincipalKind::kRole && parent.second == kAdminRole;
-        if ((through_admin || !is_admin) && seen.insert(parent).second) found.push_back(parent);
+        if ((through_admin || !is_admin(parent)) && seen.insert(parent).second) found.push_back(parent);
       }
     }
     return found;
@@ -277,9 +307,11 @@ class People::Builder {
         add_user(key, name);
         continue;
       }
-      const bool is_empty_role =
-          key.first == PrincipalKind::kRole && key.second != kAdminRole && peopled_roles_.empty();
-      const PersonId stand_in = add_person(name, open_.contains(key) || is_empty_role);
+      const bool is_role = key.first == PrincipalKind::kRole;
+      const bool is_left_out = is_memberless(key) && (is_role || !declared_groups_.contains(key.second));
+      const bool is_empty_role = is_role && !is_admin(key) && peopled_roles_.empty();
+      const PersonId stand_in = add_person(name, open_.contains(key) || is_left_out || is_empty_role);
+      if (is_memberless(key)) people_.memberless_.insert(stand_in);
       collective(key).stand_in = stand_in;
       join(stand_in, key);
     }
@@ -289,7 +321,8 @@ class People::Builder {
     Ids ids = {add_person(name, true)};
     if (!open_.empty()) ids.push_back(add_unsure(name));
     for (const PersonId person : ids) join(person, key);
-    if (holds(key, {PrincipalKind::kRole, std::string(kAdminRole)})) people_.may_become_admin_.insert(ids.front());
+    if (holds(key, {PrincipalKind::kRole, std::string(people_.admin_role_)}))
+      people_.may_become_admin_.insert(ids.front());
     people_.users_[key.second] = std::move(ids);
     people_.user_names_.push_back(name);
   }
@@ -316,6 +349,15 @@ class People::Builder {
     people_.with_role_[asker] = {.as_listed = person, .in_full = person, .holds_role = held};
   }
 
+  void add_to_asked(const Asker& asker) {
+    const People::Identity identity = people_.identify(asker);
+    people_.asked_.insert(identity.as_listed);
+    if (people_.realm_ != Realm::kAws || identity.holds_role == Verdict::kAllow) return;
+    for (const std::string& arn : people_.user_names_) {
+      if (arn.ends_with("/" + asker.user)) people_.asked_.insert(people_.users_.at(arn).front());
+    }
+  }
+
   People& people_;
   const Evidence& evidence_;
   const catalog::EstateFacts& facts_;
@@ -323,14 +365,20 @@ class People::Builder {
   absl::flat_hash_map<Key, std::vector<Key>> parents_;
   std::vector<Key> roles_of_everyone_;
   absl::flat_hash_set<std::string> peopled_roles_;
+  /// Those that a membership file has, those to which it gives a member, and those that other sources name.
+  absl::flat_hash_set<std::string> declared_groups_;
+  absl::flat_hash_set<std::string> peopled_groups_;
+  absl::flat_hash_set<std::string> named_groups_;
   /// Groups and roles whose members no source gives.
   std::set<Key> open_;
   /// Those of `unsure_` who have set no role.
   Crowd unsure_of_roles_;
 };
 
-People::People(Realm realm, const Evidence& evidence, std::span<const Asker> askers)
-    : realm_(realm), groups_are_known_(evidence.facts.access.given.groups) {
+People::People(Model model, const Evidence& evidence, std::span<const Asker> askers)
+    : realm_(realm_of(model)),
+      admin_role_(model == Model::kRanger && ranger_has_admin_role(evidence.facts) ? "" : kAdminRole),
+      groups_are_known_(evidence.facts.access.given.groups) {
   Builder(*this, evidence).build(askers);
 }
 
@@ -400,7 +448,8 @@ People::Identity People::identify(const Asker& asker) const {
   const std::string key = key_of(asker.user);
   if (const auto found = users_.find(key); found != users_.end()) return of_user(found->second);
   if (const auto found = groups_.find(key); found != groups_.end()) return of_collective(found->second, "group");
-  if (const auto found = roles_.find(absl::AsciiStrToLower(key)); found != roles_.end() && found->first != kAdminRole) {
+  if (const auto found = roles_.find(absl::AsciiStrToLower(key));
+      found != roles_.end() && found->first != admin_role_) {
     return of_collective(found->second, "role");
   }
   if (means_everyone({.name = asker.user})) return {};

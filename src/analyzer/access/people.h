@@ -18,8 +18,6 @@ namespace viewshed::analyzer::access {
 /// The models within which one name means one principal.
 enum class Realm : std::uint8_t { kDatabricks, kHadoop, kAws };
 
-Realm realm_of(Model model);
-
 /// Someone on whose behalf a question will be asked.
 struct Asker {
   std::string user;
@@ -39,7 +37,7 @@ class People {
   /// Stands for every user whom no source names.
   static constexpr PersonId kAnyone = 0;
 
-  People(Realm realm, const Evidence& evidence, std::span<const Asker> askers = {});
+  People(Model model, const Evidence& evidence, std::span<const Asker> askers = {});
 
   [[nodiscard]] const Audience& everyone() const { return everyone_; }
   /// Those who appear in lists of readers.
@@ -70,7 +68,12 @@ class People {
   /// A role must have been given to the constructor.
   [[nodiscard]] Identity identify(const Asker& asker) const;
 
+  /// The askers, as listed. The last part of an ARN stands for all that end in it.
+  [[nodiscard]] const Crowd& asked() const { return asked_; }
+
   [[nodiscard]] bool lacks_memberships() const { return !unsure_.empty(); }
+  /// Stand-ins for the groups and roles to which an export of memberships gives nobody, perhaps by omission.
+  [[nodiscard]] const Crowd& memberless() const { return memberless_; }
 
  private:
   class Builder;
@@ -84,6 +87,8 @@ class People {
   [[nodiscard]] bool means_everyone(const catalog::Principal& principal) const;
 
   Realm realm_;
+  /// The role that counts only once it is set. Empty where Ranger has an ordinary role of that name.
+  std::string_view admin_role_;
   std::vector<std::string> names_;
   std::vector<std::string> user_names_;
   Audience everyone_;
@@ -91,6 +96,8 @@ class People {
   /// The second numbers.
   Crowd unsure_;
   Crowd may_become_admin_;
+  Crowd asked_;
+  Crowd memberless_;
   Identity stranger_;
   bool groups_are_known_ = false;
   /// As listed, then in full if that differs, then one for each SET ROLE.

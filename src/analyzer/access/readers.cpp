@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analyzer/access/flow.h"
+#include "analyzer/coverage.h"
 #include "base/limits.h"
 #include "base/wording.h"
 #include "resolver/path_schema.h"
@@ -24,9 +25,9 @@ Flow own_flow(Gate& gate, const Object& object) {
     std::erase(columns, kOtherColumns);
     columns.emplace_back(kOtherColumns);
   }
-  Flow flow{.filtered = gate.filtered(object)};
+  Flow flow{.filtered = gate.filtered(object).sure()};
   for (const std::string& column : columns)
-    flow.outputs.emplace_back(column, Carried{{column, gate.masked(object, column)}});
+    flow.outputs.emplace_back(column, Carried{{column, gate.masked(object, column).sure()}});
   return flow;
 }
 
@@ -53,6 +54,14 @@ Flow shared_flow(Gate& gate, const catalog::Table& other, const catalog::Table& 
     }
   }
   return flow;
+}
+
+/// Why the readers of the overlapping table may not get the files. Empty if they do.
+std::string sharing_doubt(const catalog::TableOverlap& overlap) {
+  const std::string name = overlap.table->name.str();
+  if (overlap.relation == catalog::Overlap::kPossible) return name + " may not be on the same files";
+  const bool lies_above = overlap.relation == catalog::Overlap::kInside && overlap.partition == nullptr;
+  return lies_above ? name + " lies above the files, and not every reader descends" : "";
 }
 
 /// Gathers the ways to one table or view.
@@ -113,18 +122,16 @@ class WayFinder {
         if (overlap.table != target_.table) others.push_back(overlap);
       }
     }
+    // A table may overlap by its directory and by partitions. The surest counts.
+    std::ranges::stable_partition(others,
+                                  [](const catalog::TableOverlap& each) { return sharing_doubt(each).empty(); });
     absl::flat_hash_set<const catalog::Table*> seen;
     for (const catalog::TableOverlap& overlap : others) {
       if (!seen.insert(overlap.table).second) continue;
       const Site& site = gates_.site_of(*overlap.catalog);
       const Object other = Object::of(*overlap.table);
       for (const auto& gate : site.gates) {
-        Terms terms{&site, gate.get(), Route::kSharedFiles};
-        if (overlap.relation == catalog::Overlap::kPossible)
-          terms.doubt = other.str() + " may not be on the same files";
-        if (overlap.relation == catalog::Overlap::kInside && overlap.partition == nullptr) {
-          terms.doubt = other.str() + " lies above the files, and not every reader descends";
-        }
+        const Terms terms{&site, gate.get(), Route::kSharedFiles, sharing_doubt(overlap)};
         const Flow flow = shared_flow(*gate, *overlap.table, *target_.table);
         add(terms, &other, gate->reads(other), flow, {other.str()});
         climb_from(terms, other, flow, gates_.naming(*overlap.table), {other.str()});
@@ -142,7 +149,7 @@ class WayFinder {
         if (&site == &home_ && (latent || gate->model() == Model::kStorage)) known = entitled_readers(*gate, table);
         if (latent) known |= gate->services();
         std::map<std::string, Crowd> listed_by_cause;
-        for (const TableFiles& files : files_of(table, *home_.estate)) {
+        for (const TableFiles& files : files_or_none(table, *home_.estate)) {
           for (const Opening& opening : gate->openings(table, files, &site != &home_)) {
             const bool is_latent = opening.kind == Opening::Kind::kClaim || opening.kind == Opening::Kind::kControl;
             if (is_latent != latent || opening.voids_grants) continue;
@@ -199,11 +206,8 @@ class WayFinder {
     }
   }
 
-  [[nodiscard]] Crowd shown(const Gate& gate) const {
-    if (!user_) return gate.people().listed();
-    Crowd one;
-    one.insert(gate.people().identify({*user_}).as_listed);
-    return one;
+  [[nodiscard]] const Crowd& shown(const Gate& gate) const {
+    return user_ ? gate.people().asked() : gate.people().listed();
   }
 
   /// `entry` is what they name, if its columns can be granted apart.
@@ -241,7 +245,8 @@ class WayFinder {
                         .model = gate.model(),
                         .estate = std::string(terms.site->estate->estate_name()),
                         .target_estate = std::string(home_.estate->estate_name())},
-              .principals = user_ ? std::vector<std::string_view>{*user_} : gate.people().names_of(part)};
+              .principals = user_ && shown(gate).size() == 1 ? std::vector<std::string_view>{*user_}
+                                                             : gate.people().names_of(part)};
       Carried arriving;
       for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
         if (!by_column || may_select[i].contains(person)) merge(arriving, flow.outputs[i].second);
@@ -302,7 +307,8 @@ std::vector<Way> ReaderIndex::ways_by_name(const ObjectName& relation, const cat
 
 const std::vector<std::string>& ReaderIndex::notes() {
   if (notes_) return *notes_;
-  notes_ = gates_.gaps();
+  notes_ = table_gaps(gates_.warehouse());
+  std::ranges::move(gates_.gaps(), std::back_inserter(*notes_));
   std::vector<std::string> declined;
   std::vector<std::string> opaque;
   for (const Site& site : gates_.sites()) {
@@ -311,7 +317,7 @@ const std::vector<std::string>& ReaderIndex::notes() {
         return input.path && (!input.path->tables || !input.path->location.unknown.empty());
       };
       if (view->status == resolver::Summary::Status::kDeclined) declined.push_back(Object::of(*view).str());
-      if (!view->code.empty() || std::ranges::any_of(view->inputs, may_hide_table))
+      if (!view->code.empty() || !view->unknown_functions.empty() || std::ranges::any_of(view->inputs, may_hide_table))
         opaque.push_back(Object::of(*view).str());
     }
   }

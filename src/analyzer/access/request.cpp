@@ -11,6 +11,7 @@
 
 #include "analyzer/excerpts.h"
 #include "base/overloaded.h"
+#include "catalog/storage.h"
 #include "resolver/binding/inputs.h"
 #include "resolver/binding/walk.h"
 #include "resolver/constants.h"
@@ -145,15 +146,20 @@ class RequestReader {
   void doubt(const Problem& problem) { request_.doubts.push_back(Excerpts().message_of(problem)); }
 
   /// `roots` are empty if every input counts.
-  void add_reads(std::vector<const ast::Query*> roots) {
+  void add_reads(std::vector<const ast::Query*> roots, bool lists = false) {
     graph_.finish(text());
     std::optional<UsedInputs> used;
     if (!text().ctes.empty() && !roots.empty()) used.emplace(text(), std::move(roots));
     const resolver::Summary& summary = text().summary;
-    for (std::uint32_t i = 0; i < summary.inputs.size(); ++i)
-      request_.reads.push_back({&summary.inputs[i], used && used->lacks(i)});
+    for (std::uint32_t i = 0; i < summary.inputs.size(); ++i) {
+      const resolver::Input& input = summary.inputs[i];
+      const bool is_listing = lists && !input.path && (input.view == nullptr || input.view->function == nullptr);
+      if (!is_listing) request_.reads.push_back({&input, used && used->lacks(i)});
+    }
     for (const Problem& problem : summary.problems) {
-      if (problem.code != ProblemCode::kDialectMismatch) doubt(problem);
+      const bool is_expected =
+          lists && (problem.code == ProblemCode::kUnknownTable || problem.code == ProblemCode::kUnknownColumn);
+      if (problem.code != ProblemCode::kDialectMismatch && !is_expected) doubt(problem);
     }
     for (const auto& [call, binding] : text().calls) {
       if (binding.function != nullptr && !binding.function->definition) {
@@ -205,12 +211,21 @@ class RequestReader {
     }
   }
 
+  /// Iceberg reads whichever files this one lists.
+  void add_locations(const ast::Properties& properties) {
+    for (const ast::Property& property : properties) {
+      if (absl::EqualsIgnoreCase(property.key, "metadata_location")) request_.locations.emplace_back(property.value);
+    }
+  }
+
   void read_query(const ast::Query& query) {
     const auto& tables = text().parsed.table_refs;
     const std::string name = tables.size() == 1 ? absl::StrJoin(parts_of(tables[0]->name), ".") : "";
     const bool only_views = absl::EqualsIgnoreCase(name, "information_schema.views");
     if (!only_views && !absl::EqualsIgnoreCase(name, "information_schema.tables")) return add_reads({&query});
 
+    // The listing is no table of the catalog, but paths and functions beside it are still read.
+    add_reads({&query}, /*lists=*/true);
     Request::Listing& listing = request_.listing.emplace(Request::Listing{.only_views = only_views, .is_query = true});
     const auto* select = std::get_if<ast::Select>(&query.body);
     if (select == nullptr || select->where == nullptr) return;
@@ -274,6 +289,9 @@ class RequestReader {
   void read_create_table(const ast::CreateTable& table) {
     if (!table.temporary) need_to_create(Action::kCreateTable, table.name, table.replace);
     add_locations(table.storage);
+    add_locations(table.properties);
+    request_.connects =
+        !catalog::has_files({.format = std::string(table.storage.provider.value), .is_data_source = true});
     if (table.like != nullptr) need(Action::kSelect, parts_of(*table.like));
     if (table.query != nullptr) add_reads({table.query});
   }
@@ -281,6 +299,7 @@ class RequestReader {
   void read_create_view(const ast::CreateView& view) {
     if (!view.temporary) need_to_create(Action::kCreateView, view.name, view.replace);
     request_.defines_view = !view.temporary;
+    request_.materializes = view.materialized;
     add_locations(view.body.query != nullptr ? view.storage : ast::Storage());
     add_reads(view.body.query != nullptr ? std::vector{view.body.query} : std::vector<const ast::Query*>());
   }
@@ -292,6 +311,8 @@ class RequestReader {
       add_reads({change->body.query});
     } else if (const auto* set = std::get_if<ast::Alter::SetStorage>(&alter.action)) {
       add_locations(set->storage);
+    } else if (const auto* tagging = std::get_if<ast::Alter::SetProperties>(&alter.action)) {
+      add_locations(tagging->properties);
     } else if (const auto* add = std::get_if<ast::Alter::AddPartitions>(&alter.action)) {
       for (const ast::PartitionSpec& partition : add->partitions) {
         if (partition.location.present()) request_.locations.emplace_back(partition.location.value);

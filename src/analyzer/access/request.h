@@ -36,8 +36,12 @@ struct Request {
   std::vector<Read> reads;
   /// The statement stores its reads as a view, and does not run them.
   bool defines_view = false;
+  /// It runs them as well.
+  bool materializes = false;
   /// It only plans its reads.
   bool explains = false;
+  /// It makes a table over another system, such as by JDBC.
+  bool connects = false;
   std::vector<Need> needs;
   /// Paths that it gives a table, or writes to.
   std::vector<std::string> locations;

@@ -1,7 +1,6 @@
 #include "analyzer/exposure/exposure.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
@@ -26,6 +25,10 @@ std::vector<std::string> columns_returned(const resolver::Summary& view, const s
     }
   }
   return {names.begin(), names.end()};
+}
+
+std::optional<std::vector<std::string>> columns_used_of(const resolver::Summary& view, const catalog::Table& table) {
+  return access::columns_used(view, *std::ranges::find(view.inputs, &table, &resolver::Input::table));
 }
 
 std::string what_is_read(const std::vector<std::string>& columns) {
@@ -127,16 +130,35 @@ void Exposure::add_to_path_finding(Draft& draft) {
   draft.would_lose_count = shut_out.exposed_to_count;
 }
 
+Crowd Exposure::held_back_alike(Gate& gate, const access::Gates::Site& site, const catalog::Table& open,
+                                const catalog::Table& guarded) {
+  const Object from = Object::of(open);
+  const Object own = Object::of(guarded);
+  Crowd alike = (gate.reads(from).sure() - entitled_readers(gate, open)) & gate.reads(own).sure();
+  if (alike.empty()) return alike;
+  alike -= gate.filtered(own).possible() - gate.filtered(from).sure();
+  std::vector<std::string> columns = gate.guarded_columns(own);
+  std::ranges::move(gate.masked_columns(own), std::back_inserter(columns));
+  for (const std::string& column : columns) {
+    const auto in_clear = [&](const Object& table) {
+      return gate.selects(table, std::vector{column}) - gate.masked(table, column);
+    };
+    alike -= in_clear(from).possible() - in_clear(own).sure();
+  }
+  // Masks and row filters follow a view, but grants on columns may not.
+  for (const resolver::Summary* view : gates_.naming(open)) {
+    const std::optional<std::vector<std::string>> used = columns_used_of(*view, open);
+    alike -= gates_.through(gate, site, *view).possible() - gate.selects(own, used).sure();
+  }
+  return alike;
+}
+
 void Exposure::add_sharing(const catalog::SharedLocation::Member& open, const catalog::SharedLocation::Member& guarded,
                            Gains& gains) {
   const access::Gates::Site& site = gates_.site_of(*open.estate);
   for (Gate* gate : site.informed()) {
     Crowd entitled = entitled_to(*gate, *guarded.table, *guarded.estate);
-    if (open.estate == guarded.estate) {
-      // Those who are held back on both are taken to be held back alike.
-      const Crowd held_back = gate->reads(Object::of(*open.table)).sure() - entitled_readers(*gate, *open.table);
-      entitled |= held_back & gate->reads(Object::of(*guarded.table)).sure();
-    }
+    if (open.estate == guarded.estate) entitled |= held_back_alike(*gate, site, *open.table, *guarded.table);
     gains.add(*gate, gates_.through(*gate, site, *open.table), entitled);
   }
 }
@@ -197,7 +219,7 @@ void Exposure::add_openings(const access::Gates::Site& site, Gate& gate, const c
                             const catalog::Estate& estate) {
   const bool is_foreign = &estate != site.estate;
   std::optional<Crowd> entitled;
-  for (const access::TableFiles& files : access::files_of(table, estate)) {
+  for (const access::TableFiles& files : access::files_or_none(table, estate)) {
     for (Opening& opening : gate.openings(table, files, is_foreign)) {
       if (opening.kind == Opening::Kind::kControl || opening.who.possible().empty()) continue;
       if (!entitled) entitled = entitled_to(gate, table, estate);
@@ -208,7 +230,7 @@ void Exposure::add_openings(const access::Gates::Site& site, Gate& gate, const c
       }
       OpenFiles& open = open_files_[{&site, opening.kind, opening.cause}];
       open.gains.add(gate, opening.who, spared);
-      narrow_to(open.directory, files.path.targets[0].location);
+      if (!files.path.targets.empty()) narrow_to(open.directory, files.path.targets[0].location);
       if (!opening.means.empty()) open.means.insert(opening.means);
       if (open.tables.empty() || open.tables.back().first != &table) open.tables.emplace_back(&table, &estate);
       if (open.site != nullptr) continue;
@@ -264,26 +286,6 @@ bool Exposure::mounts_are_closed(const catalog::Estate& workspace) {
     return gate->model() == Model::kDatabricks &&
            (gate->reads_path(root, nullptr, nullptr).possible() & others).empty();
   });
-}
-
-std::vector<std::string> Exposure::gaps() const {
-  std::vector<std::string> gaps = gates_.gaps();
-  bool has_tables = false;
-  bool has_logs = false;
-  for (const access::Gates::Site& site : gates_.sites()) {
-    for (const catalog::Table* table : site.estate->tables()) {
-      has_tables = true;
-      has_logs = has_logs || table->storage.format == "delta" || table->storage.format == "iceberg" ||
-                 absl::StrContainsIgnoreCase(table->storage.handler, "iceberg") ||
-                 catalog::find_property(table->properties, "metadata_location") != nullptr;
-    }
-  }
-  if (has_logs)
-    gaps.emplace_back("where Delta and Iceberg logs point, as in a shallow clone: logs are data, and are not read");
-  if (has_tables)
-    gaps.emplace_back(
-        "copies of tables, as by CREATE TABLE AS or INSERT: a catalog does not show where rows came from");
-  return gaps;
 }
 
 std::string tables_of(const OpenFiles& open) {

@@ -61,13 +61,13 @@ class Exposure {
   /// Whether the exports show that all compute enforces table ACLs, and that only admins hold ANY FILE.
   bool mounts_are_closed(const catalog::Estate& workspace);
 
-  /// The routes that were not checked.
-  [[nodiscard]] std::vector<std::string> gaps() const;
-
  private:
   /// Those of the gate's people to whom the table, whose estate is `home`, is open anyway.
   access::Crowd entitled_to(access::Gate& gate, const catalog::Table& table, const catalog::Catalog& home,
                             std::span<const std::string> columns = {});
+  /// Those who get only part of each of two tables of the gate's estate, and no more from `open` than from `guarded`.
+  access::Crowd held_back_alike(access::Gate& gate, const access::Gates::Site& site, const catalog::Table& open,
+                                const catalog::Table& guarded);
   void find_openings();
   void add_openings(const access::Gates::Site& site, access::Gate& gate, const catalog::Table& table,
                     const catalog::Estate& estate);

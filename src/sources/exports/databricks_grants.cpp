@@ -58,7 +58,8 @@ class GrantsReader {
     if (own_parts == 2 && parts.size() == 1) {
       parts.insert(parts.begin(), row["Database"].text.empty() ? file_.database : row["Database"].text);
     }
-    const bool names_catalog = parts.size() > own_parts && (own_parts > 0 || on.kind == Kind::kCatalog);
+    // `CATALOG$` is the metastore's own, however a tool writes its empty key.
+    const bool names_catalog = parts.size() > own_parts && (own_parts > 0 || type->first == "CATALOG");
     const std::size_t first = names_catalog ? 1 : 0;
     parts.resize(first + 2);
     if (own_parts > 0) on.object = ObjectName::of(parts[first], parts[first + 1]);

@@ -1,8 +1,10 @@
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <absl/time/civil_time.h>
@@ -22,7 +24,7 @@ using catalog::FilePermissions;
 using catalog::ListedFile;
 
 constexpr std::string_view kFileHeading = "# file: ";
-/// Room for the command, a title and Hadoop's warnings.
+/// Room for the command and a title.
 constexpr int kLinesSearched = 20;
 
 /// `r-x` as 5. The sticky and set-id letters stand in the place of `x`, in capitals if that is off.
@@ -56,7 +58,14 @@ struct Node {
   FilePermissions permissions;
 };
 
+bool is_date(std::string_view field) { return field.size() == 10 && field[4] == '-' && field[7] == '-'; }
+
+bool is_erasure_coding(std::string_view field) {
+  return field == "Replicated" || ((field.starts_with("RS-") || field.starts_with("XOR-")) && field.ends_with('k'));
+}
+
 /// `mode[+] replicas owner group size yyyy-MM-dd HH:mm path`. A group from a directory service may hold spaces.
+/// `-e` puts an erasure coding policy after the group, and `-h` a unit after the size.
 std::optional<Node> read_ls_line(std::string_view line) {
   const std::string_view mode = take_field(line);
   if (mode.size() < 10 || mode.size() > 11 || !absl::StrContains("d-l", mode[0])) return std::nullopt;
@@ -69,12 +78,17 @@ std::optional<Node> read_ls_line(std::string_view line) {
                             .group_bits = bits[1].value_or(0),
                             .other_bits = bits[2].value_or(0),
                             .hides_acl = mode.ends_with('+')}};
-  std::string_view size = take_field(line);
+  absl::InlinedVector<std::string_view, 4> fields;
   std::string_view date = take_field(line);
-  for (; date.size() != 10 || date[4] != '-' || date[7] != '-'; size = std::exchange(date, take_field(line))) {
+  for (; !is_date(date); date = take_field(line)) {
     if (date.empty()) return std::nullopt;
-    absl::StrAppend(&node.permissions.group, node.permissions.group.empty() ? "" : " ", size);
+    fields.push_back(date);
   }
+  if (fields.size() < 2) return std::nullopt;
+  const std::string_view size = fields.back();
+  fields.resize(fields.size() - (size.size() == 1 && absl::ascii_isalpha(size[0]) ? 2 : 1));
+  if (fields.size() > 1 && is_erasure_coding(fields.back())) fields.pop_back();
+  node.permissions.group = absl::StrJoin(fields, " ");
   const std::string_view time = take_field(line);
   node.file.path = absl::StripLeadingAsciiWhitespace(line);
   if (time.size() != 5 || node.file.path.empty() || node.permissions.group.empty()) return std::nullopt;
@@ -209,7 +223,7 @@ bool is_file_listing(const InputFile& file) {
        absl::StrSplit(file.text.text(), absl::ByAnyChar("\r\n"), absl::SkipWhitespace())) {
     if ((follows_heading && line.starts_with("# owner: ")) || read_ls_line(line)) return true;
     follows_heading = line.starts_with(kFileHeading);
-    if (++searched == kLinesSearched) break;
+    if (!is_chatter(line) && ++searched == kLinesSearched) break;
   }
   return false;
 }

@@ -166,8 +166,8 @@ void read_storage_access(const InputFile& file, Reading& reading) {
   file.for_each_record(is_aws ? kAwsColumns : kAzureColumns, reading.report.errors, [&](const Value& row) {
     const std::string_view identity = row[is_aws ? "role_arn" : "client_id"].text_unless_null();
     const std::string_view uri = row[is_aws ? "resource_path" : "prefix"].text_unless_null();
-    if (identity.empty() || uri.empty()) {
-      return reading.add_error("this row lacks its identity or its path", file.place_of(row));
+    if (identity.empty() || !absl::StrContains(uri, "://")) {
+      return reading.add_error("this row lacks its identity, or its path as a URI", file.place_of(row));
     }
     reading.facts.access.storage_access.push_back({std::string(identity), std::string(uri)});
   });

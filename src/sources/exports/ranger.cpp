@@ -66,14 +66,16 @@ std::vector<RangerPolicy::Item> items_of(const Value& list) {
 }
 
 RangerPolicy policy_of(const InputFile& file, const Value& value) {
-  RangerPolicy policy{.name = value["name"].text,
-                      .service = value["service"].text,
-                      .overrides = number_in(value["policyPriority"]) > 0,
-                      .conditional = !value["conditions"].children.empty() ||
-                                     !value["validitySchedules"].children.empty() || !value["zoneName"].text.empty(),
-                      .denies_all_else = value["isDenyAllElse"].is_true(),
-                      .resources = {resource_of(value["resources"])},
-                      .place = file.place_of(value.has("name") ? value["name"] : value)};
+  // Within a zone, its own policies take the place of the others.
+  const bool is_zoned = !value["zoneName"].text.empty();
+  RangerPolicy policy{
+      .name = value["name"].text,
+      .service = value["service"].text,
+      .overrides = number_in(value["policyPriority"]) > 0 || is_zoned,
+      .conditional = !value["conditions"].children.empty() || !value["validitySchedules"].children.empty() || is_zoned,
+      .denies_all_else = value["isDenyAllElse"].is_true(),
+      .resources = {resource_of(value["resources"])},
+      .place = file.place_of(value.has("name") ? value["name"] : value)};
   for (const Value& more : value["additionalResources"].children) policy.resources.push_back(resource_of(more));
   if (const double type = number_in(value["policyType"]); type != 0) {
     policy.type = type == 1 ? RangerPolicy::Type::kMask : RangerPolicy::Type::kRowFilter;
@@ -113,10 +115,23 @@ void read_ranger(const InputFile& file, Reading& reading) {
       reading.facts.access.ranger_policies.push_back(policy_of(file, value));
     }
   };
+  std::size_t given = 0;
+  std::size_t promised = 0;
   for_each_page(file, reading, [&](const Value& page) {
     if (!page.has("policies")) return read_policy(page);
+    given += page["policies"].children.size();
+    promised = std::max<std::size_t>(promised, page["totalCount"].count());
     std::ranges::for_each(page["policies"].children, read_policy);
+    // A plugin's policy cache keeps these apart.
+    std::ranges::for_each(page["tagPolicies"]["policies"].children, read_policy);
+    for (const Value& zone : page["securityZones"].children)
+      std::ranges::for_each(zone["policies"].children, read_policy);
   });
+  if (given < promised) {
+    reading.add_error(
+        absl::StrCat("the file holds ", given, " of ", promised, " policies; fetch all pages into one file"),
+        file.text.at({}), ProblemCode::kIncompleteExport);
+  }
   if (of_other_services == 0) return;
   reading.report.warnings.push_back(
       {ProblemCode::kUnsupported,

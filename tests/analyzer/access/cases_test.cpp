@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "analyzer/access/matching.h"
 #include "support/files.h"
 #include "support/golden.h"
 #include "viewshed/viewshed.h"
@@ -22,7 +23,8 @@ Warehouse warehouse_of(const std::vector<Source>& sources, const Options& option
   return *std::move(loaded.value);
 }
 
-/// `who TABLE`, `user NAME`, `audit`, or `USER[/OPTION]: SQL`. The option is a role, a cluster, `filtered` or `drill`.
+/// `who TABLE`, `gaps TABLE`, `user NAME`, `audit`, or `USER[/OPTION]: SQL`.
+/// The option is a role, a cluster, `filtered` or `drill`.
 std::string answer_about_access(const Warehouse& warehouse, Model model, Dialect dialect, std::string_view heading) {
   using Halves = std::pair<std::string, std::string>;
   std::ostringstream out;
@@ -31,6 +33,7 @@ std::string answer_about_access(const Warehouse& warehouse, Model model, Dialect
     write_text(out, (word == "who" ? warehouse.who(rest) : warehouse.read_by(rest)).value.value());
     return out.str().substr(0, out.str().find("Not checked:"));
   }
+  if (word == "gaps") return absl::StrJoin(warehouse.who(rest).value.value().notes, "\n") + "\n";
   if (word == "audit") {
     for (const Finding& finding : warehouse.audit().findings) {
       out << finding.rule << " on " << finding.object << ": " << finding.message << '\n';
@@ -152,6 +155,61 @@ TEST(AccessExports, GiveTheSameReadersHoweverTheirLinesEnd) {
   };
   for (const char* line_end : {"\n", "\r\n", "\r", "  \n", "\n\n"}) {
     EXPECT_THAT(readers_with(line_end), testing::ElementsAre("olga allow", "sam allow"));
+  }
+}
+
+TEST(AccessExports, AListingIsFoundBelowAnyAmountOfLog) {
+  std::string listing;
+  for (int i = 0; i < 50; ++i) listing += "25/01/06 09:30:00 INFO retry.RetryInvocationHandler: failing over\n";
+  const Warehouse warehouse = warehouse_of({{"a.sql", "CREATE TABLE t (a INT) LOCATION 'hdfs://nn/t';"},
+                                            {"ls.txt", listing + "drwx------ - olga staff 0 2025-01-06 09:30 /t\n"}});
+  EXPECT_EQ(warehouse.who("t").value.value().readers.at(0).principal, "olga");
+}
+
+TEST(AccessExports, ThoseThatAreCutShortOrNameNoPlaceAreErrors) {
+  const auto error_in = [](const Source& source) {
+    return Warehouse::load({source}).value.value().errors().at(0).message;
+  };
+  EXPECT_THAT(error_in({"p.json",
+                        R"({"totalCount": 2, "policies": [{"name": "a", "resources": {"path": {"values": ["/"]}}}]})"}),
+              testing::HasSubstr("1 of 2 policies"));
+  EXPECT_THAT(error_in({"p.csv", "role_arn,resource_path\narn:p,arn:aws:s3:::lake\n"}), testing::HasSubstr("as a URI"));
+}
+
+TEST(AccessDoubts, EverybodyWhoMayReadHasACondition) {
+  nlohmann::json policies;
+  for (int i = 0; i < 20; ++i) {
+    policies.push_back(nlohmann::json::parse(absl::StrCat(
+        R"({"zoneName": "z", "resources": {"database": {"values": ["*"]}, "table": {"values": ["*"]}}, "name": "p)", i,
+        R"(", "policyItems": [{"accesses": [{"type": "select"}], "users": ["u)", i, R"("]}]})")));
+  }
+  const Warehouse warehouse = warehouse_of({{"a.sql", "CREATE TABLE t (a INT);"}, {"p.json", policies.dump()}});
+  for (int i = 0; i < 20; ++i) {
+    EXPECT_THAT(warehouse.read_by(absl::StrCat("u", i)).value.value().readers.at(0).conditions,
+                testing::ElementsAre(testing::HasSubstr(absl::StrCat("\"p", i, "\""))));
+  }
+}
+
+TEST(PrefixIndex, FindsWhatAScanFinds) {
+  std::vector<std::string> texts = {""};
+  for (std::size_t i = 0; texts[i].size() < 4; ++i) {
+    for (const char letter : {'a', 'b', 'c'}) texts.push_back(texts[i] + letter);
+  }
+  for (const std::size_t step : {1, 2, 5, 7}) {
+    analyzer::access::PrefixIndex<std::string> index;
+    for (std::size_t i = step / 2; i < texts.size(); i += step) index.add(texts[i], texts[i]);
+    for (const std::string& text : texts) {
+      std::vector<std::string> found;
+      index.find_above(text, found);
+      index.find_beneath(text, found);
+      std::vector<std::string> scanned;
+      for (std::size_t i = step / 2; i < texts.size(); i += step) {
+        if (text.starts_with(texts[i]) || texts[i].starts_with(text)) scanned.push_back(texts[i]);
+      }
+      std::ranges::sort(found);
+      std::ranges::sort(scanned);
+      ASSERT_EQ(found, scanned) << text;
+    }
   }
 }
 

@@ -39,25 +39,35 @@ std::optional<Gate::Runner> HadoopGate::runner_of(const resolver::Summary& view)
       absl::StrCat(name, " runs as its owner, ", owner, impersonates_ ? "" : ", if Drill's impersonation is on")};
 }
 
+// Views that each name many have more chains than can be held, so only those that can still decide are kept.
+std::set<HadoopGate::Owners> HadoopGate::chains_of(const resolver::Summary& view) const {
+  const std::string owner = owner_of_file(view);
+  std::set<Owners> chains = {owner.empty() ? Owners() : Owners{owner}};
+  // The chains that are one owner too long let through only those who are in all of them.
+  std::set<Owners> full;
+  Owners in_all;
+  for (const resolver::Summary* lower : views_beneath(view)) {
+    for (Owners owners : chains_.at(lower)) {
+      if (!owner.empty()) owners.insert(owner);
+      if (owners.size() > max_hops_ + 1) return {std::move(owners)};
+      if (owners.size() <= max_hops_) {
+        chains.insert(std::move(owners));
+        continue;
+      }
+      if (full.empty()) in_all = owners;
+      const auto is_lacking = [&owners](const std::string& name) { return !owners.contains(name); };
+      if (std::erase_if(in_all, is_lacking) > 0 || full.empty()) full.insert(std::move(owners));
+      if (in_all.empty()) return full;
+    }
+  }
+  chains.merge(full);
+  return chains;
+}
+
 const std::set<HadoopGate::Owners>& HadoopGate::chains_from(const resolver::Summary& root) {
   const auto enter = [this](const resolver::Summary& view) { return chains_.try_emplace(&view).second; };
-  in_post_order(root, views_beneath, enter, [this](const resolver::Summary& view) {
-    std::set<Owners> below = {{}};
-    for (const resolver::Input& input : view.inputs) {
-      if (input.view != nullptr) below.insert(chains_.at(input.view).begin(), chains_.at(input.view).end());
-    }
-    const std::string owner = owner_of_file(view);
-    std::set<Owners>& chains = chains_.at(&view);
-    for (Owners owners : below) {
-      if (!owner.empty()) owners.insert(owner);
-      // Such a chain stops everybody, so no other matters.
-      if (owners.size() > max_hops_ + 1) {
-        chains = {std::move(owners)};
-        break;
-      }
-      chains.insert(std::move(owners));
-    }
-  });
+  in_post_order(root, views_beneath, enter,
+                [this](const resolver::Summary& view) { chains_.at(&view) = chains_of(view); });
   return chains_.at(&root);
 }
 

@@ -38,19 +38,24 @@ std::string mode_text(const FilePermissions& permissions) {
 
 /// Readers of tables skip such files.
 bool is_hidden(std::string_view name) {
-  return name.starts_with('.') || (name.starts_with('_') && name != "_delta_log");
+  return name.starts_with('.') || (name.starts_with('_') && name != "_delta_log" && !absl::StrContains(name, '='));
+}
+
+/// Hadoop's clients of these stores print owners and modes that decide nothing.
+bool invents_modes(const catalog::ResolvedPath& path) {
+  const std::string& store = path.targets[0].location.store;
+  return store.starts_with("s3:") || store.starts_with("gs:") || path.scheme.starts_with("wasb");
 }
 
 }  // namespace
 
 FileModes::FileModes(const Evidence& evidence, const People& people) : people_(people) {
-  const std::string_view supergroup =
-      setting_of(evidence.facts, "dfs.permissions.superusergroup").value_or("supergroup");
-  superusers_ = people.user(service_users(evidence.facts)[1]).sure() | people.group(supergroup).sure();
+  superusers_ =
+      people.user(service_users(evidence.facts)[1]).sure() | people.group(supergroup_of(evidence.facts)).sure();
   for (const catalog::FileListing& listing : evidence.facts.access.listings) {
     for (const ListedFile& file : listing.files) {
       const auto path = evidence.catalog.file_systems().resolve(file.path, catalog::FileSystems::Globs::kLiteral);
-      if (!path.targets.empty()) add(listing, file, path.targets[0]);
+      if (!path.targets.empty() && !invents_modes(path)) add(listing, file, path.targets[0]);
     }
   }
 }

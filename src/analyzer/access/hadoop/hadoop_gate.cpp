@@ -17,6 +17,16 @@ namespace viewshed::analyzer::access {
 namespace {
 
 constexpr std::string_view kFallbackSetting = "xasecure.add-hadoop-authorization";
+constexpr std::string_view kAuthorizerSetting = "hive.security.authorization.enabled";
+
+/// A path with no scheme, where no default file system is known, is taken to be on it.
+bool is_on_hdfs(const FileModes::Target& path) {
+  return path.location.store.empty() || catalog::is_hdfs_store(path.location.store);
+}
+
+std::string guess_at(std::string_view directory) {
+  return absl::StrCat("a Ranger policy with a wildcard may match some of the files in ", directory);
+}
 
 std::string bare_path(const catalog::Location& location) {
   return location.segments.empty() ? "" : "/" + absl::StrJoin(location.segments, "/");
@@ -41,12 +51,20 @@ HadoopGate::HadoopGate(Model model, const Evidence& evidence, const GateOptions&
       impersonates_(switch_of(evidence.facts, "drill.exec.impersonation.enabled")) {
   const auto hops = setting_of(evidence.facts, "drill.exec.impersonation.max_chained_user_hops");
   if (std::size_t number = 0; hops && absl::SimpleAtoi(*hops, &number)) max_hops_ = number;
+  const std::string_view checks =
+      setting_of(evidence.facts, "dfs.permissions.enabled") ? "dfs.permissions.enabled" : "dfs.permissions";
+  if (switch_of(evidence.facts, checks) == false) unguarded_by_ = checks;
+}
+
+bool HadoopGate::is_unguarded(const Target& path) const { return !unguarded_by_.empty() && is_on_hdfs(path); }
+
+// HiveServer2 often has a site file of its own, so this does not settle it.
+bool HadoopGate::authorizer_is_off() const {
+  return model() != Model::kStorage && switch_of(evidence().facts, kAuthorizerSetting) == false;
 }
 
 bool HadoopGate::ranger_guards(const Target& path) const {
-  const std::string_view store = path.location.store;
-  return model() != Model::kStorage && policies_.has_file_policies() &&
-         (store.empty() || catalog::is_hdfs_store(store));
+  return model() != Model::kStorage && policies_.has_file_policies() && is_on_hdfs(path);
 }
 
 Policies::Ruling HadoopGate::rule_on_files(FileUse use, const Target& path, Why* why) {
@@ -56,16 +74,22 @@ Policies::Ruling HadoopGate::rule_on_files(FileUse use, const Target& path, Why*
     return policies_.rule({.path = at.empty() ? "/" : std::string_view(at), .owner = &owner}, access, asked);
   };
   const bool is_one_node = use == FileUse::kInspect || use == FileUse::kChange;
-  std::vector<std::string> paths = is_one_node ? std::vector<std::string>() : policies_.paths_beneath(directory);
-  if (!is_one_node) paths.push_back(absl::StrCat(directory, "/", Policies::kUnnamed));
-  if (use != FileUse::kPeek) paths.push_back(directory);
+  std::vector<Policies::Sample> samples;
+  if (!is_one_node) samples = policies_.paths_beneath(directory);
+  if (use != FileUse::kPeek) samples.push_back({directory});
 
   // One open file is enough for a peek, and one closed file stops any other use.
   Policies::Ruling ruling = use == FileUse::kPeek ? Policies::Ruling{{}, everyone()} : Policies::Ruling{everyone(), {}};
-  for (const std::string& at : paths) {
+  for (const auto& [at, is_guess] : samples) {
     for (const std::string_view access : {"read", "write"}) {
       if (use != FileUse::kClaim && (access == "write") != (use == FileUse::kChange)) continue;
-      const Policies::Ruling one = rule(at, access, why);
+      Policies::Ruling one = rule(at, access, is_guess ? nullptr : why);
+      if (is_guess) {
+        // If there is no such file, it neither opens nor stops anything.
+        Audience& decisive = use == FileUse::kPeek ? one.allowed : one.denied;
+        decisive = decisive.in_doubt(guess_at(directory));
+        (use == FileUse::kPeek ? one.denied : one.allowed) |= everyone().in_doubt(guess_at(directory));
+      }
       use == FileUse::kPeek ? ruling.allowed |= one.allowed : ruling.allowed &= one.allowed;
       use == FileUse::kPeek ? ruling.denied &= one.denied : ruling.denied |= one.denied;
     }
@@ -80,6 +104,10 @@ Policies::Ruling HadoopGate::rule_on_files(FileUse use, const Target& path, Why*
 }
 
 Audience HadoopGate::on_target(FileUse use, const Target& path, Why* why) {
+  if (is_unguarded(path)) {
+    if (why != nullptr) why->add(absl::StrCat(unguarded_by_, " is false, so HDFS checks nothing"));
+    return everyone();
+  }
   if (path.is_pattern) {
     const Target above = literal_part(path);
     return on_target(use, above, nullptr) |
@@ -95,7 +123,7 @@ Audience HadoopGate::on_target(FileUse use, const Target& path, Why* why) {
   if (!falls_back_) {
     by_modes = by_modes.in_doubt(
         absl::StrCat("no source says whether Ranger falls back to file permissions (", kFallbackSetting, ")"));
-  } else if (is_silent && !*falls_back_) {
+  } else if (is_silent && !*falls_back_ && !ruling.allowed.possible().contains(why->person)) {
     why->add(absl::StrCat("no Ranger policy opens ", path.location.str(), ", and ", kFallbackSetting, " is false"));
   }
   return ((ruling.allowed | by_modes) - ruling.denied) | Audience(modes_.superusers());
@@ -155,13 +183,11 @@ void HadoopGate::add_reading(const Target& path, std::vector<Opening>& found) {
   if (ranger_guards(path)) {
     const std::string directory = bare_path(path.location);
     const catalog::Principal owner{.name = modes_.owner_of(path)};
-    std::vector<std::string> paths = policies_.paths_beneath(directory);
-    paths.push_back(absl::StrCat(directory, "/", Policies::kUnnamed));
-    for (const std::string& at : paths) {
+    for (const auto& [at, is_guess] : policies_.paths_beneath(directory)) {
       for (const auto& [policy, allowed] : policies_.allowances({.path = at, .owner = &owner}, "read")) {
-        Audience share = rest & allowed;
+        Audience share = rest & (is_guess ? allowed.in_doubt(guess_at(directory)) : allowed);
         if (share.possible().empty()) continue;
-        rest -= Audience(allowed.sure() | (share.possible() - rest.sure()));
+        rest -= Audience(share.sure() | (share.possible() - rest.sure()));
         found.push_back({.cause = absl::StrCat("the Ranger policy \"", policy->name, "\""),
                          .object = policy->name,
                          .place = policy->place,
@@ -188,6 +214,9 @@ void HadoopGate::add_claim(const TableFiles& files, std::vector<Opening>& found)
     for (const std::string_view scheme : {"s3", "s3a", "s3n"})
       spellings.push_back(absl::StrCat(scheme, canonical.substr(2)));
   }
+  // A value that ends in `/*` matches the directory only with its slash.
+  for (std::size_t i = 0, count = spellings.size(); i < count && !modes_.lists(path); ++i)
+    spellings.push_back(spellings[i] + "/");
   Crowd taken = services();
   for (const std::string& spelling : spellings) {
     const Audience who = (*creators_ & may_locate(spelling, files.path, nullptr)) - Audience(taken);
@@ -207,9 +236,17 @@ void HadoopGate::add_claim(const TableFiles& files, std::vector<Opening>& found)
 
 std::vector<Opening> HadoopGate::openings(const catalog::Table& /*table*/, const TableFiles& files, bool is_foreign) {
   std::vector<Opening> found;
+  if (files.path.targets.empty()) return found;
   const Target& written = files.path.targets[0];
   const Target path = written.is_pattern ? literal_part(written) : written;
   if (is_foreign && catalog::is_local_to_estate(path.location.store)) return found;
+  if (is_unguarded(path) && (!is_foreign || modes_.lists(path))) {
+    const catalog::Property* setting = catalog::find_property(evidence().facts.settings, unguarded_by_);
+    return {{.cause = absl::StrCat(unguarded_by_, "=false"),
+             .object = std::string(unguarded_by_),
+             .place = setting != nullptr ? setting->place : Place(),
+             .who = everyone()}};
+  }
   if (modes_.lists(path) || (!is_foreign && ranger_guards(path))) add_reading(path, found);
   add_claim(files, found);
   return found;
@@ -232,14 +269,26 @@ std::string HadoopGate::means_of(const resolver::PathRead& /*read*/, const resol
   return "an engine that reads by path, such as Spark, running as someone who may open the files";
 }
 
+std::vector<std::string> HadoopGate::assumptions() const {
+  if (!authorizer_is_off()) return {};
+  return {absl::StrCat("assumes that HiveServer2 enforces this, though ", kAuthorizerSetting, " is false")};
+}
+
 std::vector<std::string> HadoopGate::gaps() {
   std::vector<std::string> gaps;
+  if (authorizer_is_off()) {
+    gaps.push_back(absl::StrCat("whether HiveServer2 enforces anything: it is taken to, though ", kAuthorizerSetting,
+                                " is false"));
+  }
+  if (model() != Model::kStorage && policies_.has_user_resources()) {
+    gaps.emplace_back("whom {USER} in a Ranger resource stands for: only users whom a source names are tried");
+  }
   const auto* estate = dynamic_cast<const catalog::Estate*>(&evidence().catalog);
   std::vector<std::string> unlisted;
   for (const catalog::Table* table : estate != nullptr ? estate->tables() : std::span<const catalog::Table* const>()) {
     const auto is_unlisted = [this](const TableFiles& files) {
       const Target& path = files.path.targets[0];
-      return !modes_.lists(path) && !(ranger_guards(path) && falls_back_ == false);
+      return !modes_.lists(path) && !is_unguarded(path) && !(ranger_guards(path) && falls_back_ == false);
     };
     if (std::ranges::any_of(files_of(*table, *estate), is_unlisted)) unlisted.push_back(table->name.str());
   }

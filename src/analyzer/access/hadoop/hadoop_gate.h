@@ -17,6 +17,7 @@ class HadoopGate : public Gate {
   std::vector<Opening> openings(const catalog::Table& table, const TableFiles& files, bool is_foreign) final;
   [[nodiscard]] Crowd services() const final;
   std::string means_of(const resolver::PathRead& read, const resolver::Summary& view) final;
+  [[nodiscard]] std::vector<std::string> assumptions() const override;
   std::vector<std::string> gaps() override;
 
  protected:
@@ -40,6 +41,9 @@ class HadoopGate : public Gate {
   /// The distinct owners along one chain of Drill views.
   using Owners = std::set<std::string>;
 
+  /// Whether it lies on an HDFS that checks no permissions.
+  [[nodiscard]] bool is_unguarded(const Target& path) const;
+  [[nodiscard]] bool authorizer_is_off() const;
   [[nodiscard]] bool ranger_guards(const Target& path) const;
   Audience on_target(FileUse use, const Target& path, Why* why);
   Policies::Ruling rule_on_files(FileUse use, const Target& path, Why* why);
@@ -50,12 +54,15 @@ class HadoopGate : public Gate {
   [[nodiscard]] std::string owner_of_file(const resolver::Summary& view) const;
   std::optional<Runner> runner_of(const resolver::Summary& view) final;
   Audience within_hops(const resolver::Summary& view, Why* why) final;
+  [[nodiscard]] std::set<Owners> chains_of(const resolver::Summary& view) const;
   const std::set<Owners>& chains_from(const resolver::Summary& root);
 
   FileModes modes_;
   Policies policies_;
   std::optional<bool> falls_back_;
   std::optional<bool> impersonates_;
+  /// The setting that turns HDFS's checks off, if one does.
+  std::string_view unguarded_by_;
   std::size_t max_hops_ = 3;
   absl::node_hash_map<const resolver::Summary*, std::set<Owners>> chains_;
   std::optional<Audience> creators_;

@@ -3,7 +3,9 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
@@ -17,30 +19,43 @@ using Level = catalog::RangerPolicy::Level;
 constexpr std::string_view kUserMacro = "{USER}";
 constexpr std::string_view kNotLiteral = "*?{";
 
-/// `*` is any run, `/` included, and `?` one character.
-bool wildcard_matches(std::string_view pattern, std::string_view text) {
-  std::size_t at = 0;
-  std::size_t star = std::string_view::npos;
-  std::size_t resume = 0;
-  for (std::size_t next = 0; next < text.size();) {
-    if (at < pattern.size() && pattern[at] == '*') {
-      star = at++;
-      resume = next;
-    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[next])) {
-      ++at;
-      ++next;
-    } else if (star == std::string_view::npos) {
-      return false;
-    } else {
-      at = star + 1;
-      next = ++resume;
-    }
+/// Ends a whole name in the index, so that `t1` is not found for `t10`.
+constexpr std::string_view kEnd = "\n";
+
+bool keeps_case(const Level& level) { return level.kind == "path" || level.kind == "url"; }
+
+/// What all that the value matches starts with.
+std::string start_of(const Level& level, std::string_view value) {
+  const std::string_view start = value.substr(0, value.find_first_of(kNotLiteral));
+  return keeps_case(level) ? std::string(absl::StripSuffix(start, "/")) : absl::AsciiStrToLower(start);
+}
+
+/// The starts of all that the level matches, with `end` after each whole name.
+std::vector<std::string> keys_of(const Level* level, std::string_view end) {
+  if (level == nullptr || level->excludes) return {""};
+  std::vector<std::string> keys;
+  keys.reserve(level->values.size());
+  for (const std::string& value : level->values) {
+    keys.push_back(
+        absl::StrCat(start_of(*level, value), value.find_first_of(kNotLiteral) == std::string::npos ? end : ""));
   }
-  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+  return keys;
+}
+
+/// What a value with a wildcard above or in the directory's own name singles out beneath it: the rest of its
+/// segments, or files by their extension. Empty if nothing.
+std::string rest_beneath(std::string_view value, std::string_view directory) {
+  const std::vector<std::string> pattern =
+      absl::StrSplit(absl::StrReplaceAll(value, {{kUserMacro, "*"}}), '/', absl::SkipEmpty());
+  const std::vector<std::string_view> names = absl::StrSplit(directory, '/', absl::SkipEmpty());
+  if (pattern.empty() || (pattern.size() <= names.size() && !pattern.back().starts_with("*."))) return {};
+  const auto above = static_cast<std::ptrdiff_t>(std::min(pattern.size() - 1, names.size()));
+  if (!std::equal(pattern.begin(), pattern.begin() + above, names.begin(), wildcard_matches)) return {};
+  return absl::StrJoin(pattern.begin() + above, pattern.end(), "/");
 }
 
 bool value_matches(const Level& level, std::string_view pattern, std::string_view value) {
-  if (level.kind != "path" && level.kind != "url") return wildcard_matches(absl::AsciiStrToLower(pattern), value);
+  if (!keeps_case(level)) return wildcard_matches(absl::AsciiStrToLower(pattern), value);
   if (wildcard_matches(pattern, value)) return true;
   pattern = absl::StripSuffix(pattern, "/");
   return wildcard_matches(pattern, value) || (level.recursive && wildcard_matches(absl::StrCat(pattern, "/*"), value));
@@ -51,18 +66,12 @@ const Level* level_of(const catalog::RangerPolicy::Resource& resource, std::stri
   return found == resource.levels.end() || found->values.empty() ? nullptr : &*found;
 }
 
-bool is_literal(const Level* level) {
-  const auto has_wildcard = [](const std::string& value) {
-    return value.find_first_of(kNotLiteral) != std::string::npos;
-  };
-  return level != nullptr && !level->excludes && std::ranges::none_of(level->values, has_wildcard);
-}
-
 /// A tag policy prefixes each access with its service.
 bool grants_access(const catalog::RangerPolicy::Item& item, std::string_view access, bool is_path) {
   return std::ranges::any_of(item.accesses, [&](std::string_view given) {
     absl::ConsumePrefix(&given, is_path ? "hdfs:" : "hive:");
-    return given == access || given == "all" || given == "_all";
+    return given == access || given == "all" || given == "_all" ||
+           (given == "_read" && (access == "select" || access == "read"));
   });
 }
 
@@ -75,48 +84,40 @@ Policies::Policies(const Evidence& evidence, const People& people) : people_(peo
 }
 
 void Policies::index(const Policy& policy, const Policy::Resource& resource) {
-  const Level* database = level_of(resource, "database");
-  const Level* table = level_of(resource, "table");
-  if (const Level* path = level_of(resource, "path")) {
-    for (const std::string_view value : path->values) {
-      const std::size_t wildcard = path->excludes ? 0 : value.find_first_of(kNotLiteral);
-      const std::size_t slash = wildcard == std::string_view::npos ? value.size() : value.rfind('/', wildcard);
-      by_path_[absl::StripSuffix(value.substr(0, slash == std::string_view::npos ? 0 : slash), "/")].push_back(&policy);
+  for (const Level& level : resource.levels) {
+    for (const std::string& value : level.values) {
+      has_user_resources_ |= absl::StrContains(value, kUserMacro);
+      if (level.values.size() > 1) values_[&level].add(start_of(level, value), value);
+      if (level.kind == "path") paths_.add(value.substr(0, value.find_first_of(kNotLiteral)), value);
     }
-    return;
   }
-  has_hive_policies_ |= level_of(resource, "tag") == nullptr;
-  if (level_of(resource, "url") != nullptr) return by_url_.push_back(&policy);
-  if (!is_literal(database)) return by_name_[""].push_back(&policy);
-  for (const std::string& name : database->values) {
-    if (!is_literal(table)) {
-      by_name_[absl::AsciiStrToLower(name)].push_back(&policy);
-      continue;
-    }
-    for (const std::string& value : table->values) {
-      by_name_[absl::AsciiStrToLower(absl::StrCat(name, ".", value))].push_back(&policy);
+  const auto add = [&policy](PrefixIndex<const Policy*>& to, const std::string& start,
+                             const std::vector<std::string>& keys) {
+    for (const std::string& key : keys) to.add(start + key, &policy);
+  };
+  if (level_of(resource, "tag") != nullptr) return by_tag_.push_back(&policy);
+  if (const Level* path = level_of(resource, "path")) return add(by_path_, "", keys_of(path, ""));
+  has_hive_policies_ = true;
+  if (const Level* url = level_of(resource, "url")) return add(by_url_, "", keys_of(url, ""));
+  const std::vector<std::string> tables = keys_of(level_of(resource, "table"), kEnd);
+  for (const std::string& database : keys_of(level_of(resource, "database"), kEnd)) {
+    if (database.empty() || database.ends_with(kEnd)) {
+      add(database.empty() ? by_table_ : by_name_, database, tables);
+    } else {
+      by_name_.add(database, &policy);
     }
   }
 }
 
 std::vector<const Policies::Policy*> Policies::candidates(const Resource& resource) const {
-  std::vector<const Policy*> found;
-  const auto add = [&found](const auto& index, std::string_view key) {
-    if (const auto entry = index.find(key); entry != index.end())
-      found.insert(found.end(), entry->second.begin(), entry->second.end());
-  };
+  std::vector<const Policy*> found = resource.url.empty() ? by_tag_ : std::vector<const Policy*>();
   if (!resource.url.empty()) {
-    found = by_url_;
+    by_url_.find_above(resource.url, found);
   } else if (!resource.path.empty()) {
-    add(by_name_, "");
-    add(by_path_, resource.path);
-    for (std::size_t slash = 0; slash != std::string_view::npos; slash = resource.path.find('/', slash + 1)) {
-      add(by_path_, resource.path.substr(0, slash));
-    }
+    by_path_.find_above(resource.path, found);
   } else {
-    add(by_name_, "");
-    add(by_name_, resource.database);
-    add(by_name_, absl::StrCat(resource.database, ".", resource.table));
+    by_name_.find_above(absl::StrCat(resource.database, kEnd, resource.table, kEnd), found);
+    by_table_.find_above(absl::StrCat(resource.table, kEnd), found);
   }
   std::ranges::sort(found, {}, [](const Policy* policy) { return std::tuple(std::string_view(policy->name), policy); });
   found.erase(std::ranges::unique(found).begin(), found.end());
@@ -126,7 +127,13 @@ std::vector<const Policies::Policy*> Policies::candidates(const Resource& resour
 Audience Policies::matches(const Level& level, std::string_view value) const {
   bool for_all = false;
   bool for_some = false;
-  for (const std::string& pattern : level.values) {
+  std::vector<std::string_view> patterns;
+  if (const auto several = values_.find(&level); several != values_.end()) {
+    several->second.find_above(value, patterns);
+  } else {
+    patterns = {level.values.front()};
+  }
+  for (const std::string_view pattern : patterns) {
     if (!absl::StrContains(pattern, kUserMacro)) {
       for_all = for_all || value_matches(level, pattern, value);
     } else {
@@ -137,10 +144,10 @@ Audience Policies::matches(const Level& level, std::string_view value) const {
 
   const auto [entry, is_new] = by_user_.try_emplace({&level, std::string(value)});
   for (const std::string& user : is_new ? people_.users() : std::span<const std::string>()) {
-    const auto fits = [&](const std::string& pattern) {
+    const auto fits = [&](std::string_view pattern) {
       return value_matches(level, absl::StrReplaceAll(pattern, {{kUserMacro, user}}), value);
     };
-    if (absl::StrContainsIgnoreCase(value, user) && std::ranges::any_of(level.values, fits))
+    if (absl::StrContainsIgnoreCase(value, user) && std::ranges::any_of(patterns, fits))
       entry->second |= people_.user(user);
   }
   return level.excludes ? people_.everyone() - entry->second : entry->second;
@@ -253,12 +260,12 @@ std::vector<std::pair<const Policies::Policy*, Audience>> Policies::allowances(c
   return found;
 }
 
-Crowd Policies::restricted(Policy::Type type, const Resource& resource) const {
+Audience Policies::restricted(Policy::Type type, const Resource& resource) const {
   std::vector<const Policy*> policies = candidates(resource);
   std::erase_if(policies, [type](const Policy* policy) { return policy->type != type; });
   std::ranges::stable_partition(policies, &Policy::overrides);
-  Crowd bound;
-  Crowd settled;
+  Audience bound;
+  Audience exempt;
   for (const Policy* policy : policies) {
     // A tag may be on any column, and to call them all masked would make a finding of every reader.
     if (std::ranges::any_of(policy->resources, [](const auto& each) { return level_of(each, "tag") != nullptr; }))
@@ -266,8 +273,7 @@ Crowd Policies::restricted(Policy::Type type, const Resource& resource) const {
     const Audience matched = applies(*policy, resource);
     for (const Policy::Item& item : policy->allow) {
       const Audience named = matched & named_in(item, resource);
-      if (!item.effect.empty()) bound |= named.possible() - settled;
-      settled |= named.sure();
+      item.effect.empty() ? exempt |= named - bound : bound |= named - exempt;
     }
   }
   return bound;
@@ -287,22 +293,24 @@ std::vector<std::string> Policies::columns_named(Policy::Type type, const Resour
   return names;
 }
 
-std::vector<std::string> Policies::paths_beneath(const std::string& directory) const {
+std::vector<Policies::Sample> Policies::paths_beneath(const std::string& directory) const {
   const std::string prefix = directory + "/";
-  std::vector<std::string> paths;
-  for (auto entry = by_path_.lower_bound(directory); entry != by_path_.end() && entry->first.starts_with(directory);
-       ++entry) {
-    for (const Policy* policy : entry->second) {
-      for (const Policy::Resource& resource : policy->resources) {
-        const Level* level = level_of(resource, "path");
-        for (const std::string& value : level != nullptr ? level->values : std::vector<std::string>()) {
-          if (value.starts_with(prefix) && value != prefix)
-            paths.push_back(absl::StrReplaceAll(value, {{"*", kUnnamed}, {"?", kUnnamed}}));
-        }
-      }
-    }
+  const auto sample_of = [](std::string_view pattern) {
+    return absl::StrReplaceAll(pattern, {{"*", kUnnamed}, {"?", kUnnamed}});
+  };
+  std::vector<std::string_view> values;
+  paths_.find_beneath(prefix, values);
+  paths_.find_above(prefix, values);
+  std::vector<Sample> samples;
+  for (const std::string_view value : values) {
+    if (value.starts_with(prefix) && value != prefix) samples.push_back({sample_of(value)});
   }
-  return paths;
+  samples.push_back({absl::StrCat(prefix, kUnnamed)});
+  for (const std::string_view value : values) {
+    const std::string rest = value.starts_with(prefix) ? "" : rest_beneath(value, directory);
+    if (!rest.empty() && rest != "*") samples.push_back({prefix + sample_of(rest), true});
+  }
+  return samples;
 }
 
 }  // namespace viewshed::analyzer::access

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <span>
 #include <string>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/access/gate.h"
+#include "analyzer/access/matching.h"
 
 namespace viewshed::analyzer::access {
 
@@ -32,6 +33,12 @@ class Policies {
     Audience denied;
   };
 
+  struct Sample {
+    std::string path;
+    /// The value has a wildcard above, so no such path need exist.
+    bool is_guess = false;
+  };
+
   /// Stands for a column, table or file that no policy names.
   static constexpr std::string_view kUnnamed = "\x01";
 
@@ -39,6 +46,8 @@ class Policies {
 
   [[nodiscard]] bool has_hive_policies() const { return has_hive_policies_; }
   [[nodiscard]] bool has_file_policies() const { return !by_path_.empty(); }
+  /// Whether a resource's name holds `{USER}`.
+  [[nodiscard]] bool has_user_resources() const { return has_user_resources_; }
 
   Ruling rule(const Resource& resource, std::string_view access, Why* why) const;
 
@@ -46,14 +55,14 @@ class Policies {
   [[nodiscard]] std::vector<std::pair<const Policy*, Audience>> allowances(const Resource& resource,
                                                                            std::string_view access) const;
 
-  /// Those whom a mask or row filter may bind.
-  [[nodiscard]] Crowd restricted(Policy::Type type, const Resource& resource) const;
+  /// Those whom a mask or row filter binds.
+  [[nodiscard]] Audience restricted(Policy::Type type, const Resource& resource) const;
 
   /// The column names and patterns in the table's policies of that type. For access policies, without `*`.
   [[nodiscard]] std::vector<std::string> columns_named(Policy::Type type, const Resource& table) const;
 
-  /// One path for each policy value that lies beneath the directory.
-  [[nodiscard]] std::vector<std::string> paths_beneath(const std::string& directory) const;
+  /// One path for each policy value that singles out something beneath the directory, and one that no value names.
+  [[nodiscard]] std::vector<Sample> paths_beneath(const std::string& directory) const;
 
  private:
   /// The policies that may match, in the order of their names.
@@ -69,11 +78,16 @@ class Policies {
 
   const People& people_;
   bool has_hive_policies_ = false;
-  /// By `database.table`, by `database`, or under the empty key, as far as their names are literal.
-  absl::flat_hash_map<std::string, std::vector<const Policy*>> by_name_;
-  /// By the literal directories that each value starts with.
-  absl::btree_map<std::string, std::vector<const Policy*>> by_path_;
-  std::vector<const Policy*> by_url_;
+  bool has_user_resources_ = false;
+  /// By `database.table`; or by the table alone, where the database starts with a wildcard.
+  PrefixIndex<const Policy*> by_name_;
+  PrefixIndex<const Policy*> by_table_;
+  PrefixIndex<const Policy*> by_path_;
+  PrefixIndex<const Policy*> by_url_;
+  std::vector<const Policy*> by_tag_;
+  PrefixIndex<std::string_view> paths_;
+  /// The values of each level that has several.
+  absl::flat_hash_map<const Policy::Level*, PrefixIndex<std::string_view>> values_;
   /// Values with `{USER}` are tried for every user, once for each name.
   mutable absl::flat_hash_map<std::pair<const Policy::Level*, std::string>, Audience> by_user_;
 };

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@ namespace viewshed::analyzer::access {
 namespace {
 
 using catalog::Compute;
+using Halves = std::pair<std::string_view, std::string_view>;
 
 std::string_view after_last(std::string_view text, char separator) { return text.substr(text.rfind(separator) + 1); }
 
@@ -20,9 +22,14 @@ std::string hadoop_key(const catalog::Property& setting) {
   return absl::AsciiStrToLower(absl::StripPrefix(setting.key, "spark.hadoop."));
 }
 
+Fleet::Reach unknown_credential(const catalog::Property& setting) {
+  return {Verdict::kUnknown, absl::StrCat("no source says what the credential in ", setting.key, " may read")};
+}
+
 }  // namespace
 
-Fleet::Fleet(const Evidence& evidence) : access_(evidence.facts.access) {
+Fleet::Fleet(const Evidence& evidence)
+    : access_(evidence.facts.access), file_systems_(evidence.catalog.file_systems()) {
   const auto shared = std::ranges::find(access_.compute, Compute::Kind::kWarehouseSettings, &Compute::kind);
   const Compute* of_warehouses = shared == access_.compute.end() ? nullptr : &*shared;
   for (const Compute& compute : access_.compute) {
@@ -34,9 +41,19 @@ Fleet::Fleet(const Evidence& evidence) : access_(evidence.facts.access) {
   std::ranges::stable_sort(machines_, {}, &Machine::title);
   if (!access_.given.clusters || machines_.empty()) machines_.push_back({.title = "any cluster"});
   for (const catalog::StorageAccess& row : access_.storage_access) {
-    prefixes_[row.identity].push_back(evidence.catalog.file_systems().resolve(absl::StripSuffix(row.uri, "/*"),
-                                                                              catalog::FileSystems::Globs::kExpand));
+    Readable& readable = readable_[row.identity];
+    const std::string_view rest = Halves(absl::StrSplit(row.uri, absl::MaxSplits("://", 1))).second;
+    const std::string_view bucket = rest.substr(0, rest.find('/'));
+    if (bucket.find_first_of("*?") == std::string_view::npos) {
+      readable.prefixes.add(resolve(row.uri), &row);
+    } else {
+      readable.in_buckets.emplace_back(bucket, rest.substr(bucket.size()));
+    }
   }
+}
+
+catalog::ResolvedPath Fleet::resolve(std::string_view prefix) const {
+  return file_systems_.resolve(absl::StripSuffix(prefix, "/*"), catalog::FileSystems::Globs::kExpand);
 }
 
 Fleet::Reach Fleet::reach(const Machine& machine, const catalog::ResolvedPath& path) const {
@@ -63,11 +80,16 @@ Fleet::Reach Fleet::reach_by_uri(const Machine& machine, const catalog::Resolved
 }
 
 Fleet::Reach Fleet::reach_as(std::string_view identity, std::string title, const catalog::ResolvedPath& path) const {
-  const auto known = prefixes_.find(identity);
-  if (known == prefixes_.end()) return {Verdict::kUnknown, absl::StrCat("no source says what ", title, " may read")};
+  const auto known = readable_.find(identity);
+  if (known == readable_.end()) return {Verdict::kUnknown, absl::StrCat("no source says what ", title, " may read")};
   catalog::Overlap closest = catalog::Overlap::kDisjoint;
-  for (const catalog::ResolvedPath& prefix : known->second) {
+  const auto compare = [&](const catalog::ResolvedPath& prefix) {
     for (const auto& allowed : prefix.targets) closest = std::max(closest, relate(path.targets[0], allowed));
+  };
+  for (const auto* entry : known->second.prefixes.near(path)) compare(entry->path);
+  const std::string& store = path.targets[0].location.store;
+  for (const auto& [bucket, rest] : known->second.in_buckets) {
+    if (wildcard_matches(bucket, after_last(store, '/'))) compare(resolve(absl::StrCat(store, rest)));
   }
   if (closest >= catalog::Overlap::kInside) return {Verdict::kAllow, std::move(title)};
   if (closest == catalog::Overlap::kDisjoint) return {};
@@ -81,16 +103,16 @@ Fleet::Reach Fleet::reach_s3(const Compute& credentials, const catalog::Resolved
     const std::string key = hadoop_key(setting);
     const bool is_credential = key.ends_with("access.key") || key.ends_with("role.arn") ||
                                key.ends_with("awsaccesskeyid") || key == "aws_access_key_id";
-    if (!is_credential) continue;
-    if (key.starts_with(of_bucket)) return {Verdict::kAllow, "the credential in " + setting.key};
-    if (!key.starts_with("fs.s3a.bucket.")) {
-      best = {Verdict::kUnknown, absl::StrCat("no source says what the credential in ", setting.key, " may read")};
+    if (!is_credential && !key.ends_with("aws.credentials.provider")) continue;
+    if (is_credential && key.starts_with(of_bucket)) return {Verdict::kAllow, "the credential in " + setting.key};
+    if (key.starts_with(of_bucket) || !key.starts_with("fs.s3a.bucket.")) {
+      best = unknown_credential(setting);
     }
   }
   if (credentials.instance_profile.empty()) return best;
   std::string_view identity = credentials.instance_profile;
   for (const catalog::InstanceProfile& profile : access_.instance_profiles) {
-    if (profile.arn == identity && !prefixes_.contains(identity) && !profile.role_arn.empty())
+    if (profile.arn == identity && !readable_.contains(identity) && !profile.role_arn.empty())
       identity = profile.role_arn;
   }
   Reach by_profile =
@@ -107,16 +129,22 @@ Fleet::Reach Fleet::reach_azure(const Compute& credentials, const catalog::Resol
   for (const catalog::Property& setting : credentials.settings) {
     const std::string key = hadoop_key(setting);
     const bool is_principal = key.starts_with("fs.azure.account.oauth2.client.id");
-    if (!is_principal && !key.starts_with("fs.azure.account.key") && !key.starts_with("fs.azure.sas.fixed.token") &&
-        !key.starts_with(sas_of_container)) {
-      continue;
-    }
+    const bool is_credential = is_principal || key.starts_with("fs.azure.account.key") ||
+                               key.starts_with("fs.azure.sas.fixed.token") || key.starts_with(sas_of_container);
+    // A managed identity or a custom provider needs no secret in the settings.
+    const bool is_provider = key.starts_with("fs.azure.") && absl::StrContains(key, ".provider.") &&
+                             !absl::StrContains(setting.value, "ClientCredsTokenProvider");
+    if (!is_credential && !is_provider) continue;
     const bool names_account = absl::StrContains(key, ".core.");
     if (names_account && !absl::StrContains(key, account + "dfs.") && !absl::StrContains(key, account + "blob."))
       continue;
+    if (!is_credential) {
+      if (best.verdict == Verdict::kDeny) best = unknown_credential(setting);
+      continue;
+    }
     std::string title = is_principal ? "service principal " + setting.value : "the credential in " + setting.key;
     // A credential that is set for this very account is taken to open it, unless an export says more.
-    Reach reach = names_account && !prefixes_.contains(setting.value) ? Reach{Verdict::kAllow, std::move(title)}
+    Reach reach = names_account && !readable_.contains(setting.value) ? Reach{Verdict::kAllow, std::move(title)}
                                                                       : reach_as(setting.value, std::move(title), path);
     if (reach.verdict > best.verdict) best = std::move(reach);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzer/access/evidence.h"
+#include "analyzer/access/matching.h"
 
 namespace viewshed::analyzer::access {
 
@@ -45,10 +46,19 @@ class Fleet {
   [[nodiscard]] Reach reach_azure(const catalog::Compute& credentials, const catalog::ResolvedPath& path) const;
   [[nodiscard]] Reach reach_as(std::string_view identity, std::string title, const catalog::ResolvedPath& path) const;
 
+  /// What one cloud identity may read.
+  struct Readable {
+    CloudPaths<const catalog::StorageAccess*> prefixes;
+    /// Those with a wildcard in the bucket's name, as that name and the rest.
+    std::vector<std::pair<std::string_view, std::string_view>> in_buckets;
+  };
+
+  [[nodiscard]] catalog::ResolvedPath resolve(std::string_view prefix) const;
+
   const catalog::AccessFacts& access_;
+  const catalog::FileSystems& file_systems_;
   std::vector<Machine> machines_;
-  /// What each cloud identity may read.
-  absl::flat_hash_map<std::string, std::vector<catalog::ResolvedPath>> prefixes_;
+  absl::flat_hash_map<std::string, Readable> readable_;
 };
 
 }  // namespace viewshed::analyzer::access

@@ -10,6 +10,8 @@
 #include "analyzer/access/models/models.h"
 #include "base/secrets.h"
 #include "base/wording.h"
+#include "catalog/storage.h"
+#include "catalog/stores.h"
 
 // Databricks' table ACLs on the Hive metastore. Beneath a view the reader is checked wherever the owner changes.
 namespace viewshed::analyzer::access {
@@ -23,7 +25,8 @@ class DatabricksGate final : public Gate {
     const auto gives_usage = [](const catalog::Grant& grant) {
       return grant.privilege == "USAGE" || (grant.privilege == "ALL" && grant.on.object.name.empty());
     };
-    assumes_usage_ = options.assume_usage && std::ranges::none_of(evidence.grants, gives_usage);
+    lacks_usage_ = std::ranges::none_of(evidence.grants, gives_usage);
+    assumes_usage_ = options.assume_usage && lacks_usage_;
     for (const Machine& machine : fleet_.machines()) {
       if (options.compute.empty() || machine.name == options.compute) machines_.push_back(&machine);
     }
@@ -85,20 +88,23 @@ class DatabricksGate final : public Gate {
     return reads_path({.uri = std::string(written), .location = path}, nullptr, why);
   }
 
-  Crowd masked(const Object& object, std::string_view column) override {
+  Audience may_connect(Why* why) override { return acls_bind_ ? has("SELECT", kAnyFile, why) : everyone(); }
+
+  Audience masked(const Object& object, std::string_view column) override {
     if (object.view == nullptr) return {};
     const DynamicView& dynamic = dynamic_view(*object.view);
     const auto found = dynamic.masked.find(column);
-    return found == dynamic.masked.end() ? Crowd() : found->second;
+    return found == dynamic.masked.end() ? Audience() : Audience(found->second);
   }
 
-  Crowd filtered(const Object& object) override {
-    return object.view != nullptr ? dynamic_view(*object.view).filtered : Crowd();
+  Audience filtered(const Object& object) override {
+    return object.view != nullptr ? Audience(dynamic_view(*object.view).filtered) : Audience();
   }
 
   Crowd denied(const Object& object) override { return holders("SELECT", scope_of(object)).denied.sure(); }
 
-  std::vector<Opening> openings(const catalog::Table& /*table*/, const TableFiles& files, bool is_foreign) override {
+  std::vector<Opening> openings(const catalog::Table& table, const TableFiles& files, bool is_foreign) override {
+    if (files.path.targets.empty()) return is_foreign ? std::vector<Opening>() : openings_by_name(table);
     const catalog::FileSystems& file_systems = evidence().catalog.file_systems();
     std::string mount = !is_foreign && file_systems.in_dbfs_root(files.path) ? "dbfs:/" : "";
     if (const auto mounts = file_systems.mounts_overlapping(files.path);
@@ -108,7 +114,8 @@ class DatabricksGate final : public Gate {
     const auto reach_from = [&](const Machine& machine) {
       if (!mount.empty())
         return Fleet::Reach{Verdict::kAllow, mount == "dbfs:/" ? "the DBFS root" : "the mount " + mount};
-      if (files.path.has_unknown_mount && !is_foreign) return fleet_.reach(machine, files.path);
+      const bool is_elsewhere = files.path.has_unknown_mount || is_on_cluster(files.path.targets[0].location.store);
+      if (is_elsewhere && !is_foreign) return fleet_.reach(machine, files.path);
       return fleet_.reach_by_uri(machine, files.path);
     };
 
@@ -164,8 +171,17 @@ class DatabricksGate final : public Gate {
   std::vector<std::string> gaps() override {
     std::vector<std::string> gaps;
     const catalog::AccessFacts& access = evidence().facts.access;
-    if (assumes_usage_ && has_grants())
-      gaps.emplace_back("who has USAGE: no source grants it, so everyone is taken to");
+    if (lacks_usage_ && has_grants()) {
+      gaps.push_back(absl::StrCat("who has USAGE: no source grants it, so ",
+                                  assumes_usage_ ? "everyone is" : "only admins and schemas' owners are", " taken to"));
+    }
+    const auto has_owner = [](const auto& entry) { return !entry.second.owner.name.empty(); };
+    const catalog::EstateFacts& facts = evidence().facts;
+    const bool names_owners =
+        std::ranges::any_of(facts.views, has_owner) && std::ranges::any_of(facts.tables, has_owner);
+    if (has_grants() && !facts.views.empty() && !facts.tables.empty() && !names_owners) {
+      gaps.emplace_back("who reads a table through a view of the same owner: no source names the owners");
+    }
     if (!access.given.clusters) {
       gaps.emplace_back("compute that enforces no table ACL, and its credentials: no source gives the clusters");
     } else if (!std::ranges::all_of(machines_, [](const Machine* machine) {
@@ -197,6 +213,9 @@ class DatabricksGate final : public Gate {
   };
 
   static bool enforces(const Machine& machine) { return machine.table_acls == Acls::kEnforced; }
+  static bool is_on_cluster(std::string_view store) {
+    return catalog::is_hdfs_store(store) || catalog::is_viewfs_store(store);
+  }
   static std::string mode_is_unstated(const Machine& machine) {
     return absl::StrCat("the access mode of ", machine.title, " does not say whether it enforces table ACLs");
   }
@@ -228,6 +247,18 @@ class DatabricksGate final : public Gate {
             .mount = mount,
             .means = reach.verdict == Verdict::kAllow ? reach.how : "",
             .may_enforce = machine.table_acls == Acls::kUnstated};
+  }
+
+  /// With no files to open, a table is still selected wherever no ACL is enforced.
+  [[nodiscard]] std::vector<Opening> openings_by_name(const catalog::Table& table) const {
+    const Fleet::Reach reach = catalog::has_files(table.storage)
+                                   ? Fleet::Reach{Verdict::kUnknown, "no source gives the table's location"}
+                                   : Fleet::Reach{Verdict::kAllow, "the table's own connection"};
+    std::vector<Opening> found;
+    for (const Machine* machine : machines_) {
+      if (!enforces(*machine)) found.push_back(open_compute(*machine, reach, ""));
+    }
+    return found;
   }
 
   static Scope scope_of(const Object& object) {
@@ -419,6 +450,7 @@ class DatabricksGate final : public Gate {
   /// Those that a statement may run on.
   std::vector<const Machine*> machines_;
   bool acls_bind_ = true;
+  bool lacks_usage_ = false;
   bool assumes_usage_ = false;
   absl::flat_hash_map<std::tuple<Kind, std::string, std::string_view>, Holders> inherited_;
   absl::node_hash_map<std::string, Audience> schema_owners_;

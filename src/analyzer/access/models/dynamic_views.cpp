@@ -1,5 +1,6 @@
 #include "analyzer/access/models/dynamic_views.h"
 
+#include <absl/functional/function_ref.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
@@ -19,8 +20,25 @@ const ast::Call* call_of(const ast::Expr& expr, std::initializer_list<std::strin
 }
 
 bool asks_who_reads(std::string_view text) {
-  return absl::StrContainsIgnoreCase(text, "_member") || absl::StrContainsIgnoreCase(text, "current_user") ||
-         absl::StrContainsIgnoreCase(text, "session_user");
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"is_member", "is_account_group_member", "current_user", "session_user"},
+      [text](std::string_view name) { return absl::StrContainsIgnoreCase(text, name); });
+}
+
+const ast::Call* if_of(const ast::Expr& expr) {
+  const ast::Call* call = call_of(expr, {"if", "iff"});
+  return call != nullptr && call->arguments.size() == 3 ? call : nullptr;
+}
+
+/// Whether some branch is a plain column. Only beside one is an expression taken for a mask.
+bool offers_column(const ast::Expr& expr) {
+  if (const auto* cast = expr.as<ast::Cast>()) return offers_column(*cast->value);
+  if (const ast::Call* call = if_of(expr))
+    return offers_column(*call->arguments[1]) || offers_column(*call->arguments[2]);
+  const auto* choice = expr.as<ast::Case>();
+  if (choice == nullptr) return expr.as<ast::ColumnRef>() != nullptr;
+  return (choice->otherwise != nullptr && offers_column(*choice->otherwise)) ||
+         std::ranges::any_of(choice->branches, [](const ast::Case::Branch& each) { return offers_column(*each.then); });
 }
 
 class ReaderTests {
@@ -43,39 +61,51 @@ class ReaderTests {
                literal != nullptr && literal->kind == ast::Literal::Kind::kBoolean) {
       return absl::EqualsIgnoreCase(literal->value, "true") ? people_.everyone() : Audience();
     } else if (const auto* choice = expr.as<ast::Case>(); choice != nullptr && choice->operand == nullptr) {
-      return choose(choice->branches, choice->otherwise, &ReaderTests::holds);
+      return choose(choice->branches, choice->otherwise, [this](const ast::Expr& each) { return holds(each); });
     }
     return by_row();
   }
 
-  /// Those who get a plain column's value.
-  [[nodiscard]] Audience in_clear(const ast::Expr& expr) const {
+  /// Those from whom a WHERE clause keeps no row for being who they are.
+  [[nodiscard]] Crowd unfiltered(const ast::Expr& where) const {
+    const auto* chain = where.as<ast::Chain>();
+    if (chain == nullptr || chain->operators[0] != ast::BinaryOp::kAnd) return holds(where).sure();
+    Crowd all = people_.everyone().sure();
+    for (const ast::Expr* operand : chain->operands) {
+      if (stand_in(*operand)) all &= unfiltered(*operand);
+    }
+    return all;
+  }
+
+  /// Those who get a column's value.
+  [[nodiscard]] Audience in_clear(const ast::Expr& expr, bool expressions_mask) const {
+    const auto judge = [&](const ast::Expr& each) { return in_clear(each, expressions_mask); };
     if (expr.as<ast::ColumnRef>() != nullptr) return people_.everyone();
-    if (const auto* cast = expr.as<ast::Cast>()) return in_clear(*cast->value);
+    if (const auto* cast = expr.as<ast::Cast>()) return judge(*cast->value);
     if (const auto* choice = expr.as<ast::Case>()) {
-      return choice->operand == nullptr ? choose(choice->branches, choice->otherwise, &ReaderTests::in_clear)
-                                        : by_row();
+      return choice->operand == nullptr ? choose(choice->branches, choice->otherwise, judge) : by_row();
     }
-    if (const ast::Call* choice = call_of(expr, {"if", "iff"}); choice != nullptr && choice->arguments.size() == 3) {
+    if (const ast::Call* choice = if_of(expr)) {
       const ast::Case::Branch branch{choice->arguments[0], choice->arguments[1]};
-      return choose({&branch, 1}, choice->arguments[2], &ReaderTests::in_clear);
+      return choose({&branch, 1}, choice->arguments[2], judge);
     }
-    return stand_in(expr) ? by_row() : Audience();
+    const bool masks = expressions_mask ? !stand_in(expr) : expr.as<ast::Literal>() != nullptr;
+    return masks ? Audience() : by_row();
   }
 
  private:
   [[nodiscard]] Audience by_row() const { return {{}, people_.everyone().sure()}; }
 
   [[nodiscard]] Audience choose(ast::List<ast::Case::Branch> branches, const ast::Expr* otherwise,
-                                Audience (ReaderTests::*judge)(const ast::Expr&) const) const {
+                                absl::FunctionRef<Audience(const ast::Expr&)> judge) const {
     Audience chosen;
     Audience rest = people_.everyone();
     for (const ast::Case::Branch& branch : branches) {
       const Audience taken = holds(*branch.when);
-      chosen |= rest & taken & (this->*judge)(*branch.then);
+      chosen |= rest & taken & judge(*branch.then);
       rest -= taken;
     }
-    return otherwise != nullptr ? chosen | (rest & (this->*judge)(*otherwise)) : chosen;
+    return otherwise != nullptr ? chosen | (rest & judge(*otherwise)) : chosen;
   }
 
   [[nodiscard]] Audience chain_holds(const ast::Chain& chain) const {
@@ -90,11 +120,7 @@ class ReaderTests {
     if (op != ast::BinaryOp::kAnd && op != ast::BinaryOp::kOr) return by_row();
     Audience all = op == ast::BinaryOp::kAnd ? people_.everyone() : Audience();
     for (const ast::Expr* operand : chain.operands) {
-      if (op == ast::BinaryOp::kOr) {
-        all |= holds(*operand);
-      } else if (stand_in(*operand)) {
-        all &= holds(*operand);
-      }
+      op == ast::BinaryOp::kOr ? all |= holds(*operand) : all &= holds(*operand);
     }
     return all;
   }
@@ -117,14 +143,14 @@ DynamicView examine_dynamic_view(const resolver::Summary& view, const People& pe
   const Crowd& everyone = people.everyone().sure();
   DynamicView dynamic;
   if (select->where != nullptr && tests.stand_in(*select->where)) {
-    dynamic.filtered = everyone - tests.holds(*select->where).sure();
+    dynamic.filtered = everyone - tests.unfiltered(*select->where);
   }
   const bool by_position = select->items.size() == view.columns.size();
   for (std::size_t i = 0; i < select->items.size(); ++i) {
     const ast::SelectItem& item = select->items[i];
     if (!tests.stand_in(*item.value) || (!by_position && item.aliases.empty())) continue;
     dynamic.masked[absl::AsciiStrToLower(by_position ? view.columns[i].name : item.aliases[0].text)] =
-        everyone - tests.in_clear(*item.value).possible();
+        everyone - tests.in_clear(*item.value, offers_column(*item.value)).possible();
   }
   return dynamic;
 }

@@ -1,10 +1,13 @@
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "analyzer/access/matching.h"
 #include "analyzer/access/models/models.h"
 #include "base/wording.h"
 #include "catalog/warehouse.h"
@@ -22,16 +25,19 @@ class LakeFormationGate final : public Gate {
     const catalog::AccessFacts& access = evidence.facts.access;
     for (const LakePermission& permission : access.lake_permissions) {
       if (permission.on == On::kLocation) {
-        on_locations_.emplace_back(resolve(permission.uri), &permission);
+        on_locations_.add(resolve(permission.uri), &permission);
       } else if (permission.on == On::kTagged) {
-        on_tags_.push_back(&permission);
+        for (const std::string& given : permission.permissions) on_tags_[given] |= holders_of(permission);
       } else if (permission.on != On::kCatalog) {
         (permission.on == On::kDatabase ? on_databases_ : on_tables_)[permission.object].push_back(&permission);
       }
-      if (permission.on == On::kDatabase && gives(permission, "CREATE_TABLE")) creators_ |= holders_of(permission);
+      const bool creates = (permission.on == On::kDatabase && gives(permission, "CREATE_TABLE")) ||
+                           (permission.on == On::kCatalog && gives(permission, "CREATE_DATABASE"));
+      if (creates) creators_ |= holders_of(permission);
     }
+    creators_ |= by_tags("CREATE_TABLE");
     for (const catalog::LakeLocation& location : access.lake_locations)
-      registered_.emplace_back(resolve(location.uri), &location);
+      registered_.add(resolve(location.uri), &location);
     for (const catalog::LakeSettings& settings : access.lake_settings) {
       for (const std::string& admin : settings.admins) admins_ |= people().user(admin);
     }
@@ -81,14 +87,14 @@ class LakeFormationGate final : public Gate {
     return holds("SELECT", object, column, why);
   }
 
-  Crowd filtered(const Object& object) override {
+  Audience filtered(const Object& object) override {
     Crowd some_rows;
     Crowd all_rows = people().members(object.owner).sure();
     for (const LakePermission* permission : permissions_on(object)) {
       if (gives(*permission, "SELECT"))
         (permission->on == On::kFilteredTable ? some_rows : all_rows) |= holders_of(*permission).sure();
     }
-    return some_rows - all_rows;
+    return Audience(some_rows - all_rows);
   }
 
   Audience reads_path(const resolver::PathRead& read, const resolver::Summary* /*view*/, Why* /*why*/) override {
@@ -102,7 +108,8 @@ class LakeFormationGate final : public Gate {
           absl::StrCat(written, " is not known to be registered, so the caller's S3 rights decide"));
     }
     Audience audience;
-    for (const auto& [prefix, permission] : on_locations_) {
+    for (const auto* entry : on_locations_.near(path)) {
+      const auto& [prefix, permission] = *entry;
       if (relate(path, prefix) < catalog::Overlap::kInside || !gives(*permission, "DATA_LOCATION_ACCESS")) continue;
       audience |= holders_of(*permission);
       if (why != nullptr && holders_of(*permission).possible().contains(why->person))
@@ -117,7 +124,8 @@ class LakeFormationGate final : public Gate {
 
   std::vector<Opening> openings(const catalog::Table& table, const TableFiles& files, bool is_foreign) override {
     std::vector<Opening> found;
-    for (const auto& [prefix, permission] : on_locations_) {
+    for (const auto* entry : on_locations_.near(files.path)) {
+      const auto& [prefix, permission] = *entry;
       if (relate(files.path, prefix) < catalog::Overlap::kContains || !gives(*permission, "DATA_LOCATION_ACCESS"))
         continue;
       found.push_back({Opening::Kind::kClaim, "DATA_LOCATION_ACCESS on " + permission->uri, permission->uri,
@@ -191,14 +199,23 @@ class LakeFormationGate final : public Gate {
 
   bool checks_beneath(const resolver::Summary& /*view*/) override { return true; }
 
+  // A Data Catalog view has its definer for an owner.
+  std::string may_skip_checks(const resolver::Summary& view) override {
+    const std::string& owner = view.view->owner.name;
+    return owner.starts_with("arn:") ? absl::StrCat(view.view->name.str(), " may run as its definer, ", owner) : "";
+  }
+
   [[nodiscard]] catalog::ResolvedPath resolve(const std::string& uri) const {
     return evidence().catalog.file_systems().resolve(uri, catalog::FileSystems::Globs::kLiteral);
   }
 
+  static bool serves_for(std::string_view given, std::string_view wanted) {
+    return given == wanted || given == "ALL" || wanted == kAnyPermission;
+  }
+
   static bool gives(const LakePermission& permission, std::string_view wanted) {
-    return std::ranges::any_of(permission.permissions, [wanted](const std::string& given) {
-      return given == wanted || given == "ALL" || wanted == kAnyPermission;
-    });
+    return std::ranges::any_of(permission.permissions,
+                               [wanted](const std::string& given) { return serves_for(given, wanted); });
   }
 
   static bool is_iam_only(const LakePermission* permission) {
@@ -212,25 +229,39 @@ class LakeFormationGate final : public Gate {
   }
 
   [[nodiscard]] const catalog::LakeLocation* registration_of(const catalog::ResolvedPath& path) const {
-    for (const auto& [prefix, location] : registered_) {
-      if (relate(path, prefix) >= catalog::Overlap::kInside) return location;
+    for (const auto* entry : registered_.near(path)) {
+      if (relate(path, entry->path) >= catalog::Overlap::kInside) return entry->item;
     }
     return nullptr;
   }
 
-  [[nodiscard]] Audience holders_of(const LakePermission& permission) const {
+  const Audience& holders_of(const LakePermission& permission) {
     const std::string& principal = permission.principal;
-    Audience holders = people().user(principal);
+    const auto [entry, is_new] = holders_.try_emplace(principal);
+    Audience& holders = entry->second;
+    if (!is_new) return holders;
+    holders = people().user(principal);
     if (principal.starts_with("arn:") || principal == catalog::kIamAllowedPrincipals) return holders;
     // An account id, or `id:IAMPrincipals`.
-    const std::string account = absl::StrCat(":", principal.substr(0, principal.find(':')), ":");
+    const std::string account = principal.substr(0, principal.find(':'));
     Audience inside;
+    Audience unplaced;
     for (const std::string& name : people().users()) {
-      if (absl::StrContains(name, account)) inside |= people().user(name);
+      if (absl::StrContains(name, absl::StrCat(":", account, ":"))) inside |= people().user(name);
+      if (!name.starts_with("arn:") && !absl::ascii_isdigit(name.front())) unplaced |= people().user(name);
     }
-    return holders | (principal.ends_with(":IAMPrincipals")
+    holders |= unplaced.in_doubt("only a whole ARN says whether this principal is in the account " + account);
+    return holders |= principal.ends_with(":IAMPrincipals")
                           ? inside
-                          : inside.in_doubt("the account " + principal + " may pass its permission on"));
+                          : inside.in_doubt("the account " + principal + " may pass its permission on");
+  }
+
+  [[nodiscard]] Audience by_tags(std::string_view wanted) const {
+    Audience holders;
+    for (const auto& [given, audience] : on_tags_) {
+      if (serves_for(given, wanted)) holders |= audience;
+    }
+    return holders.in_doubt("a permission goes by LF-Tags, and no export says what carries them");
   }
 
   [[nodiscard]] std::vector<const LakePermission*> permissions_on(const Object& object) const {
@@ -272,12 +303,7 @@ class LakeFormationGate final : public Gate {
       }
       audience |= holders;
     }
-    for (const LakePermission* permission : on_tags_) {
-      if (gives(*permission, wanted)) {
-        audience |=
-            holders_of(*permission).in_doubt("a permission goes by LF-Tags, and no export says what carries them");
-      }
-    }
+    audience |= by_tags(wanted);
     if (why != nullptr && !audience.possible().contains(why->person)) {
       why->add(absl::StrCat("no permission gives ", people().name_of(why->person), " ", wanted, " on ", object.str(),
                             column.empty() ? "" : ".", column));
@@ -287,7 +313,7 @@ class LakeFormationGate final : public Gate {
   }
 
   /// In hybrid mode, those who are opted in get only what Lake Formation grants them.
-  [[nodiscard]] Audience unless_opted_in(const Audience& holders, const catalog::Table& table) const {
+  Audience unless_opted_in(const Audience& holders, const catalog::Table& table) {
     const catalog::LakeLocation* location =
         table.location.uri.empty() ? nullptr : registration_of(resolve(table.location.uri));
     if (location == nullptr || !location->hybrid) return holders;
@@ -301,9 +327,11 @@ class LakeFormationGate final : public Gate {
   /// Permissions on all the tables of a database are under its name alone.
   absl::flat_hash_map<ObjectName, std::vector<const LakePermission*>> on_tables_;
   absl::flat_hash_map<ObjectName, std::vector<const LakePermission*>> on_databases_;
-  std::vector<const LakePermission*> on_tags_;
-  std::vector<std::pair<catalog::ResolvedPath, const LakePermission*>> on_locations_;
-  std::vector<std::pair<catalog::ResolvedPath, const catalog::LakeLocation*>> registered_;
+  /// By the permission's name.
+  std::map<std::string, Audience> on_tags_;
+  CloudPaths<const LakePermission*> on_locations_;
+  CloudPaths<const catalog::LakeLocation*> registered_;
+  absl::node_hash_map<std::string, Audience> holders_;
   Audience creators_;
   Audience admins_;
 };

@@ -47,7 +47,7 @@ class RangerGate final : public HadoopGate {
     return allows("select", resource_of(object, column == kOtherColumns ? Policies::kUnnamed : column), why);
   }
 
-  Crowd masked(const Object& object, std::string_view column) override {
+  Audience masked(const Object& object, std::string_view column) override {
     return policies().restricted(catalog::RangerPolicy::Type::kMask, resource_of(object, column));
   }
 
@@ -58,7 +58,7 @@ class RangerGate final : public HadoopGate {
     return columns.empty() ? named : columns;
   }
 
-  Crowd filtered(const Object& object) override {
+  Audience filtered(const Object& object) override {
     return policies().restricted(catalog::RangerPolicy::Type::kRowFilter, resource_of(object));
   }
 
