@@ -9,6 +9,7 @@
 #include <iostream>
 #include <map>
 #include <span>
+#include <utility>
 
 namespace {
 
@@ -55,7 +56,8 @@ bool plan(const viewshed::Engine& engine, const std::string& user, const std::st
   const viewshed::Analysis analysis = engine.analyze(question);
 
   if (analysis.verdict != Verdict::kAllow) {
-    std::cout << "refused: " << viewshed::printable(analysis.reasons.front()) << '\n';
+    // There is no reason only if memory ran out.
+    std::cout << "refused: " << viewshed::printable(analysis.reasons.empty() ? "" : analysis.reasons.front()) << '\n';
     return false;
   }
   if (analysis.sql.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "resolver/view_graph.h"
@@ -10,7 +11,7 @@
 namespace viewshed::api {
 
 /// Reads each query as the first statement of a script would be read: settings give its syntax and its `${variables}`.
-/// Threads may share it.
+/// A setting's secret is masked before it is put in. Threads may share it.
 class QueryContext {
  public:
   QueryContext(const catalog::EstateFacts& estate, const std::string& database);
@@ -24,5 +25,8 @@ class QueryContext {
   };
   std::map<Dialect, Start> starts_;
 };
+
+/// The first unset variable that lies in `span`, or starts where it ends.
+std::optional<Problem> unset_variable_in(const sources::script::Substituted& statement, Span span);
 
 }  // namespace viewshed::api

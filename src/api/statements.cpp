@@ -34,9 +34,9 @@ catalog::EstateFacts only_settings(const Options& options) {
 
 /// A SET may define a variable or change the syntax, and so decide whether later statements parse.
 std::optional<Problem> parse_in(sources::script::Session& session, const Place& statement) {
-  const Place text = session.substitute(statement).text;
-  const parser::Parsed parsed = parser::parse_statement(text, session.context()->syntax);
-  if (parsed.error) return parsed.error;
+  const sources::script::Substituted substituted = session.substitute(statement);
+  const parser::Parsed parsed = parser::parse_statement(substituted.text, session.context()->syntax);
+  if (parsed.error) return api::unset_variable_in(substituted, parsed.error->place.span).value_or(*parsed.error);
   if (const auto* set = std::get_if<ast::Set>(&parsed.statement->node)) {
     set->value ? session.set(set->key, *set->value) : session.reset(set->key);
   }
@@ -121,7 +121,7 @@ std::vector<Parse> parse(std::span<const Query> queries, const Options& options)
     if (!error) {
       const resolver::Statement statement = context.statement_of(query);
       const parser::Parsed parsed = parser::parse_statement(statement.text, statement.syntax);
-      if (parsed.error) error = analyzer::Excerpts().error_of(*parsed.error);
+      if (parsed.error) error = analyzer::Excerpts().error_of(statement.unset_variable.value_or(*parsed.error));
     }
     answers[index] = answer(query.id, std::move(error));
   };

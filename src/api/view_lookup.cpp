@@ -7,6 +7,7 @@
 
 #include "base/wording.h"
 #include "parser/parser.h"
+#include "resolver/binding/inputs.h"
 
 namespace viewshed::api {
 namespace {
@@ -29,6 +30,7 @@ std::vector<ViewName> matches_in(const Estate& estate, const std::vector<ObjectN
   };
   for (const ObjectName& candidate : candidates) {
     const catalog::RelationLookup found = estate.find_relation(candidate);
+    if (&candidate != &candidates.back() && !resolver::may_be_temporary(found)) continue;
     if (found.view != nullptr) return {name_of(*found.view)};
     if (found.table != nullptr) return with_tables ? std::vector{name_of(*found.table)} : std::vector<ViewName>();
   }

@@ -217,6 +217,8 @@ void call_analyze(Call& call) {
   if (call.request.has("expand") && !call.request.flag("expand")) options.style.reset();
   if (const auto model = call.request.text("model")) {
     options.check = CheckOptions{.model = model_of(*model), .compute = call.request.text("compute").value_or("")};
+  } else if (call.request.has("compute")) {
+    throw std::invalid_argument(R"("compute" needs a "model")");
   }
   call.request.finish();
   const Engine& engine = call.handle().engine(options);

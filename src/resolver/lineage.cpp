@@ -179,7 +179,8 @@ Lineage trace_relations(const Summary& root) {
   sort_unique(lineage.reads);
   sort_unique(lineage.views);
   sort_unique(lineage.unresolved);
-  const auto key = [](const PathRead* read) { return std::tie(read->uri); };
+  // One string can mean two places: `t@v1` is a version to Delta, and a directory to Parquet.
+  const auto key = [](const PathRead* read) { return std::tie(read->uri, read->has_selector, read->location.unknown); };
   std::ranges::stable_sort(lineage.paths, {}, key);
   lineage.paths.erase(std::ranges::unique(lineage.paths, {}, key).begin(), lineage.paths.end());
   return lineage;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Statement {
   Place text;
   Syntax syntax;
   std::string database = "default";
+  /// A `${variable}` that is left in the text, and could stand for anything. It is the cause of any syntax error.
+  std::optional<Problem> unset_variable;
 };
 
 /// The views of one catalog that have been resolved so far, each once, with what reads what. Nothing here recurses on

@@ -83,6 +83,7 @@ TEST_F(CInterface, AnswersAboutAccess) {
   EXPECT_THAT(answer("who", R"({"table": "hr.pay"})"), HasSubstr(R"("principal":"ann")"));
   EXPECT_THAT(refusal("check", R"({"model": "sql-standard", "query": "SELECT 1"})"), HasSubstr(R"("user" must be)"));
   EXPECT_THAT(refusal("analyze", R"({"model": "unix", "query": "SELECT 1"})"), HasSubstr("no model unix"));
+  EXPECT_THAT(refusal("analyze", R"({"compute": "etl", "query": "SELECT 1"})"), HasSubstr(R"(needs a "model")"));
 }
 
 TEST_F(CInterface, GivesTheOtherFormats) {

@@ -33,6 +33,7 @@ constexpr const char* kQueriesOfAView[] = {
     "SELECT $v.* FROM $w, $v",
     "WITH c AS (SELECT * FROM $v) SELECT 1 AS one FROM c WHERE EXISTS (SELECT 1 FROM $w)",
     "WITH mine AS (SELECT 1 AS one FROM $v) SELECT * FROM mine",
+    "SELECT 1 AS one FROM table_changes('$v', 1)",
     "CREATE TABLE made AS SELECT 1 AS one FROM $v",
 };
 
@@ -94,6 +95,21 @@ TEST(EngineAgrees, OnTpcDs) {
   SKIP_WITHOUT_SHARED_DATA();
   expect_agreement({.path = shared_path("corpus/tpcds"), .dialect = Dialect::kSpark},
                    std::span(kQueriesOfAView).first(1), {Dialect::kSpark});
+}
+
+TEST(EngineOverAWarehouse, ExpandsForAnyCurrentDatabase) {
+  const Source source{.path = "a.sql", .text = R"(
+    CREATE TABLE hr.pay (id INT);
+    CREATE TABLE session.visits (id INT);
+    CREATE VIEW session.v AS SELECT 1;
+    CREATE VIEW v AS SELECT 2;)"};
+  const auto warehouse = std::make_shared<const Warehouse>(Warehouse::load({source}).value.value());
+  const auto expand = [engine = Engine(warehouse)](const char* database, const char* sql) {
+    return engine.analyze({.database = database, .query = {.sql = sql, .dialect = Dialect::kTrino}}).sql;
+  };
+  EXPECT_EQ(expand("hr", R"(SELECT id FROM "pay$partitions")"), R"(SELECT id FROM hr."pay$partitions")");
+  EXPECT_EQ(expand("session", "SELECT id FROM visits"), "SELECT id FROM session.visits");
+  EXPECT_EQ(warehouse->find_view("v").value.value().database, "default");
 }
 
 TEST(EngineOverAWarehouse, AllowsNothingThatItCannotVouchFor) {

@@ -80,6 +80,8 @@ TEST_F(OverAHost, NotFoundFailedAndUnknownDiffer) {
   host->set_view("mart.flaky", "SELECT * FROM hr.flaky");
   EXPECT_EQ(ask("SELECT * FROM hr.gone").errors.at(0).code, "unknown-table");
   EXPECT_EQ(ask("SELECT * FROM mart.flaky").errors.at(0).code, "lookup-failed");
+  EXPECT_EQ(ask("SELECT * FROM hr.flaky.history").errors.at(0).code, "lookup-failed");
+  EXPECT_EQ(ask("INSERT INTO hr.flaky SELECT 1").errors.at(0).code, "lookup-failed");
   expect("SELECT * FROM hr.gone", Verdict::kUnknown, "hr.gone does not exist");
   expect("SELECT * FROM hr.remote", Verdict::kUnknown, "cannot tell");
   expect("SELECT * FROM mart.flaky", Verdict::kUnknown, "timed out");
@@ -92,6 +94,7 @@ TEST_F(OverAHost, NotFoundFailedAndUnknownDiffer) {
 TEST_F(OverAHost, WhatCannotBeToldIsNeverAllowed) {
   host->set_view("mart.calls", "SELECT udf(id) AS x FROM hr.pay");
   expect("SELECT * FROM mart.calls", Verdict::kUnknown, "nothing defines the function udf");
+  expect("SELECT mart.upper('a')", Verdict::kUnknown, "nothing defines the function mart.upper");
   engine.invalidate_all();
   host->udf = Lookup<CatalogFunction>::unknown();
   expect("SELECT * FROM mart.calls", Verdict::kUnknown, "");
@@ -111,6 +114,41 @@ TEST_F(OverAHost, WhatCannotBeToldIsNeverAllowed) {
   expect("DROP TABLE hr.pay", Verdict::kUnknown, "expected a query");
 }
 
+TEST_F(OverAHost, AWriteByPathIsAllowedOnlyAwayFromOtherTables) {
+  for (const char* start : {"INSERT OVERWRITE DIRECTORY 's3://lake/hr'", "INSERT INTO delta.`s3://lake/hr/pay`",
+                            "CREATE TABLE mine LOCATION 's3://lake/hr/pay/x' AS",
+                            "CREATE TABLE mine USING csv OPTIONS (path 's3://lake/hr/pay') AS"}) {
+    expect(start + std::string(" SELECT 1"), Verdict::kUnknown, "where the files of hr.pay lie");
+  }
+  expect("INSERT OVERWRITE DIRECTORY 's3://lake/out' SELECT 1", Verdict::kAllow, "");
+  expect("CREATE OR REPLACE TABLE hr.pay LOCATION 's3://lake/hr/pay' AS SELECT 1", Verdict::kAllow, "");
+  host->about_paths = LookupStatus::kUnknown;
+  expect("INSERT OVERWRITE DIRECTORY 's3://lake/new' SELECT 1", Verdict::kUnknown, "cannot tell whose files");
+}
+
+TEST_F(OverAHost, AVariableWithNoValueMayStandForAnything) {
+  engine = Engine(host, {.settings = {{"db", "hr"}}});
+  expect("SELECT * FROM ${db}.pay -- ${other}", Verdict::kAllow, "");
+  expect("SELECT '${day}' FROM ${other}.pay", Verdict::kUnknown, "${other} has no value");
+  expect("SELECT * FROM ref.days WHERE day = '${day}'", Verdict::kUnknown, "${day} has no value");
+  EXPECT_THAT(ask("SELECT * FROM ref.days WHERE day = '${day}'").reads, ElementsAre("ref.days"));
+  EXPECT_EQ(ask("SELECT '${day}' FROM FROM").errors.at(0).code, "syntax-error");
+  EXPECT_EQ(engine.analyze({.query = {.sql = "SELECT '${day}'", .dialect = Dialect::kTrino}}).verdict, Verdict::kAllow);
+  const std::vector<Query> queries = {{.sql = "SELECT * FROM ${db}.pay"}};
+  EXPECT_EQ(parse(queries).at(0).errors.at(0).code, "undefined-variable");
+  EXPECT_EQ(parse(Source{.path = "a.sql", .text = queries[0].sql}).value->at(0).errors.at(0).code,
+            "undefined-variable");
+}
+
+TEST_F(OverAHost, AQueryCannotFetchASettingsSecret) {
+  engine = Engine(host, {.settings = {{"fs.s3a.secret.key", "madeup"}}});
+  const Analysis analysis =
+      engine.analyze({.query = {.sql = "SELECT '${fs.s3a.secret.key}'", .dialect = Dialect::kSpark}});
+  EXPECT_EQ(analysis.sql, "");
+  EXPECT_THAT(analysis.errors.at(0).message, HasSubstr("a variable holds a secret"));
+  EXPECT_EQ(analysis.columns.at(0).name, "<redacted>");
+}
+
 TEST_F(OverAHost, TheHostDecidesAboutUsers) {
   expect("SELECT * FROM mart.top", Verdict::kAllow, "", "ann");
   expect("SELECT * FROM mart.top, hr.pay", Verdict::kDeny, "does not let ann read hr.pay", "ann");
@@ -118,6 +156,7 @@ TEST_F(OverAHost, TheHostDecidesAboutUsers) {
   expect("INSERT INTO ref.days SELECT * FROM mart.other", Verdict::kUnknown, "who may write", "ann");
   expect("INSERT OVERWRITE DIRECTORY '/out' SELECT * FROM mart.other", Verdict::kUnknown, "who may write", "ann");
   expect("SELECT * FROM csv.`s3://elsewhere/x`", Verdict::kUnknown, "who may read files", "ann");
+  EXPECT_EQ(engine.analyze({.role = "clerk", .query = {.sql = "SELECT * FROM hr.pay"}}).verdict, Verdict::kUnknown);
 }
 
 TEST_F(OverAHost, InvalidateDropsJustWhatDependsOnTheName) {

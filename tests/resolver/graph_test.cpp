@@ -51,6 +51,27 @@ TEST(ViewGraph, ColumnsThatDoubleStopAtTheLimit) {
   EXPECT_EQ(fixture.graph().summary(fixture.view("default.v17")).problems.at(0).code, ProblemCode::kLimitExceeded);
 }
 
+TEST(ViewGraph, WhatAStatementUsesTwiceAtEachLevelIsResolvedOnce) {
+  std::string unpivots = "SELECT v0 FROM (SELECT a AS v0 FROM t)";
+  std::string values = "SELECT v0 FROM (SELECT a AS v0 FROM t) x";
+  std::string windows = "SELECT a FROM t";
+  std::string keys = "SELECT a FROM t";
+  for (int i = 0; i < 60; ++i) {
+    absl::StrAppend(&unpivots, " UNPIVOT (v0 FOR k", i, " IN (v0 AS x, v0 AS y))");
+    absl::StrAppendFormat(&values, ", LATERAL VALUES (v%1$d + v%1$d) t%1$d (v%2$d)", i, i + 1);
+    windows = absl::StrCat("SELECT rank() OVER w + rank() OVER w FROM t WINDOW w AS (ORDER BY (", windows, "))");
+    keys = absl::StrCat("FROM t |> AGGREGATE GROUP BY (", keys, ") AS k");
+  }
+  Fixture fixture("CREATE TABLE t (a INT)", Dialect::kSpark);
+  run_on_deep_stack([&] {
+    for (const std::string& sql : {unpivots, values, windows, keys}) {
+      const Lineage lineage = trace(fixture.graph().resolve(Fixture::statement(sql, Dialect::kSpark)));
+      EXPECT_TRUE(lineage.complete) << sql;
+      EXPECT_THAT(lineage.columns.at(0).sources, ElementsAre("default.t.a")) << sql;
+    }
+  });
+}
+
 TEST(ViewGraph, NestingUpToTheLimitResolves) {
   Fixture fixture("CREATE TABLE t (a INT)", Dialect::kSpark);
   std::string sql = "SELECT a FROM t";

@@ -97,9 +97,14 @@ def load(
     return warehouse
 
 
-def parse(*scripts: FilePath | Source, queries: Queries = (), dialect: Dialect = "hive") -> Rows[Parse]:
+def parse(
+    *scripts: FilePath | Source,
+    queries: Queries = (),
+    dialect: Dialect = "hive",
+    settings: Mapping[str, str] | None = None,
+) -> Rows[Parse]:
     """Checks syntax alone: one answer for each query, then for each statement of the scripts."""
-    request = {"sources": list(map(_source_json, scripts)), "queries": _rows(queries)}
+    request = {"sources": list(map(_source_json, scripts)), "queries": _rows(queries), "settings": dict(settings or {})}
     return from_lines(Parse, call(None, "parse", dialect=dialect, **request))
 
 
@@ -158,7 +163,7 @@ class Warehouse:
         min_confidence: Level = "low",
     ) -> Report:
         """Finds what blocks a migration of the objects that `include` and `exclude` choose."""
-        scope = {"target": target, "include": _listed(include), "exclude": _listed(exclude)}
+        scope = {"target": target, "include": include, "exclude": exclude}
         filters = {"baseline": baseline, "min_severity": min_severity, "min_confidence": min_confidence}
         return from_json(Report, json.loads(self.render("lint", "json", **scope, **filters)))
 
@@ -190,6 +195,7 @@ class Warehouse:
             options["baseline"] = json.dumps(baseline.to_dict())
         elif baseline is not None:
             options["baseline"] = Path(baseline).read_text(encoding="utf-8-sig")
+        options.update({key: _listed(options[key]) for key in ("include", "exclude") if options.get(key) is not None})
         if options.get("queries") is not None:
             options["queries"] = _rows(options["queries"])
         model = options.pop("model", None)
@@ -296,18 +302,27 @@ class Warehouse:
         user: str | None = None,
         role: str | None = None,
         model: Model | None = None,
+        compute: str | None = None,
         expand: bool = True,
+        style: Style = "subquery",
         dialect: Dialect | None = None,
         estate: str | None = None,
     ) -> Analysis:
         """A statement's expansion, columns, reads, findings and verdict. With no user, that is about bypasses alone."""
         question = {"query": query, "database": database, "user": user, "role": role, "model": model}
-        reply = call(self._handle, "analyze", **question, expand=expand, dialect=dialect, estate=estate)
+        options = {"compute": compute, "expand": expand, "style": style, "dialect": dialect, "estate": estate}
+        reply = call(self._handle, "analyze", **question, **options)
         return from_json(Analysis, json.loads(reply))
 
-    def parse(self, *scripts: FilePath | Source, queries: Queries = (), dialect: Dialect | None = None) -> Rows[Parse]:
+    def parse(
+        self,
+        *scripts: FilePath | Source,
+        queries: Queries = (),
+        dialect: Dialect | None = None,
+        settings: Mapping[str, str] | None = None,
+    ) -> Rows[Parse]:
         """As `viewshed.parse`, in this warehouse's dialect."""
-        return parse(*scripts, queries=queries, dialect=dialect or self._defaults["dialect"])
+        return parse(*scripts, queries=queries, dialect=dialect or self._defaults["dialect"], settings=settings)
 
     rules = staticmethod(rules)
 

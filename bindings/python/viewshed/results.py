@@ -7,6 +7,7 @@ from ._record import Record, Rows, paragraphs
 
 Level = Literal["low", "medium", "high"]
 Verdict = Literal["allow", "deny", "unknown"]
+Route = Literal["grant", "view", "uri", "shared-files", "mount", "storage"]
 
 
 def _place(file: Optional[str], line: Optional[int], column: Optional[int]) -> str:
@@ -165,7 +166,7 @@ class Access(Record):
     table: str
     principals: list[str]
     columns: list[str]
-    route: Literal["grant", "view", "uri", "shared-files", "mount", "storage"]
+    route: Route
     via: list[str]
     verdict: Verdict
     masked: list[str]
@@ -266,7 +267,7 @@ class Reader(Record):
     """One principal's way to one table."""
 
     principal: str
-    route: Literal["grant", "view", "uri", "shared-files", "mount", "storage"]
+    route: Route
     via: list[str]
     columns: list[str]
     table: str

@@ -228,11 +228,12 @@ std::optional<Analysis> Analyst::analyze(const resolver::Statement& statement, s
   resolver::Lineage reached = resolver::trace_relations(root);
   describe(root, reached, analysis);
   analysis.findings = findings_beneath(root);
+  Decision decision = gate(rewrite.text(), lookups_);
+  doubt_writes_by_path(rewrite.text(), lookups_, decision);
   std::vector<Problem>& problems = reached.problems;
   problems.insert(problems.end(), lookups_.doubts().begin(), lookups_.doubts().end());
   analyzer::Excerpts excerpts;
   analysis.errors = excerpts.errors_of(problems);
-  Decision decision = gate(rewrite.text(), lookups_);
   for (const Summary* summary : summaries_from(root)) {
     for (const std::string& function : summary->unknown_functions) {
       hold(decision, Verdict::kUnknown,

@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include "api/masking.h"
 #include "api/view_lookup.h"
 #include "base/parallel.h"
+#include "base/secrets.h"
 
 namespace viewshed {
 namespace {
@@ -125,12 +127,20 @@ Analysis Engine::State::analyze(const Question& question) {
       if (!question.user.empty()) {
         decision = backend.host != nullptr ? engine::ask_host_about(question.user, text, lookups)
                                            : check_user(desk, backend, question, statement);
+      } else if (!question.role.empty()) {
+        decision = {.reasons = {"a role is checked only for a user"}};
       }
       if (!doubt_.empty()) engine::hold(decision, Verdict::kUnknown, doubt_);
       return decision;
     };
     analysis = engine::Analyst(backend, desk.stack, cache_is_sound_).analyze(statement, options_.style, gate);
     if (!analysis) analysis = engine::Analyst(backend, desk.stack, false).analyze(statement, options_.style, gate);
+    if (analysis && !analysis->sql.empty() && absl::StrContains(statement.text.text(), kSecretMask) &&
+        !absl::StrContains(question.query.sql, kSecretMask)) {
+      analysis->sql.clear();
+      analysis->errors.push_back({std::string(to_string(ProblemCode::kUnsupported)),
+                                  "a variable holds a secret, so the text is not handed out"});
+    }
   });
   return std::move(analysis).value();
 }

@@ -20,11 +20,13 @@ void hold(Decision& decision, Verdict verdict, std::string reason) {
 Decision ask_host_about(std::string_view user, const resolver::BoundText& text, const Lookups& lookups) {
   const resolver::Summary& statement = text.summary;
   Decision decision{.verdict = Verdict::kAllow};
+  absl::flat_hash_set<ObjectName> named;
+  for (const resolver::Input& input : statement.inputs) {
+    if (input.table != nullptr) named.insert(input.table->name);
+    if (input.view != nullptr) named.insert(input.view->view->name);
+  }
   const auto ask = [&](const ObjectName& name) {
-    const bool directly = std::ranges::any_of(statement.inputs, [&](const resolver::Input& input) {
-      return input.table != nullptr ? input.table->name == name
-                                    : input.view != nullptr && input.view->view->name == name;
-    });
+    const bool directly = named.contains(name);
     const auto answer = lookups.ask_host<Verdict>([&](Catalog& host) {
       return Lookup<Verdict>::found(host.may_read(user, {name.database, name.name}, directly));
     });
@@ -44,6 +46,23 @@ Decision ask_host_about(std::string_view user, const resolver::BoundText& text, 
     hold(decision, Verdict::kUnknown, "the catalog is not asked who may write");
   }
   return decision;
+}
+
+void doubt_writes_by_path(const resolver::BoundText& text, const Lookups& lookups, Decision& decision) {
+  for (const std::string& uri : text.written_paths) {
+    const catalog::ResolvedPath path = lookups.file_systems().resolve(uri, catalog::FileSystems::Globs::kLiteral);
+    const auto overlaps = lookups.tables_overlapping(path);
+    if (!overlaps || !path.unknown.empty()) {
+      hold(decision, Verdict::kUnknown,
+           absl::StrCat("cannot tell whose files a write to ", mask_secrets(uri), " touches"));
+      continue;
+    }
+    for (const catalog::TableOverlap& overlap : *overlaps) {
+      if (std::ranges::count(text.summary.targets, overlap.table->name) != 0) continue;
+      hold(decision, Verdict::kUnknown,
+           absl::StrCat("the statement writes by path where the files of ", overlap.table->name.str(), " lie"));
+    }
+  }
 }
 
 void decide(const resolver::Lineage& reached, Decision decision, Analysis& analysis) {

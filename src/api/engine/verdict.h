@@ -12,6 +12,9 @@ namespace viewshed::engine {
 /// What the host says about each table and view that the statement reaches.
 Decision ask_host_about(std::string_view user, const resolver::BoundText& text, const Lookups& lookups);
 
+/// The rules judge only reads, so a write by path is vouched for only where it touches no other table's files.
+void doubt_writes_by_path(const resolver::BoundText& text, const Lookups& lookups, Decision& decision);
+
 /// Lowers the verdict to `verdict`, if that is lower. The reasons are the first hundred of the lowest.
 void hold(Decision& decision, Verdict verdict, std::string reason);
 

@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "resolver/binding/bound_text.h"
 #include "resolver/binding/call_binder.h"
@@ -15,6 +16,23 @@
 
 namespace viewshed::resolver {
 namespace {
+
+/// The paths that a reader's option names. A list that cannot be read stands as one path, which lies nowhere known.
+std::vector<std::string> paths_in_option(std::string_view key, std::string_view value) {
+  if (absl::EqualsIgnoreCase(key, "hoodie.datasource.read.paths")) return absl::StrSplit(value, ',');
+  if (absl::EqualsIgnoreCase(key, "paths")) {
+    const auto list = nlohmann::json::parse(value, nullptr, /*allow_exceptions=*/false);
+    if (list.is_array() && std::ranges::all_of(list, &nlohmann::json::is_string))
+      return list.get<std::vector<std::string>>();
+  } else if (!absl::EqualsIgnoreCase(key, "path")) {
+    return {};
+  }
+  return {std::string(value)};
+}
+
+bool names_remote_rows(std::string_view option) {
+  return absl::EqualsIgnoreCase(option, "dbtable") || absl::EqualsIgnoreCase(option, "query");
+}
 
 class Binder final : private Walker {
  public:
@@ -58,21 +76,13 @@ class Binder final : private Walker {
     if (text_.summary.inputs.empty()) {
       text_.summary.report(ProblemCode::kUnsupported, span,
                            absl::StrCat("cannot tell what the data source ", format, " reads, since it has no path"));
+    } else if (std::ranges::any_of(options, [](const auto& option) { return names_remote_rows(option.key); })) {
+      text_.summary.report(ProblemCode::kUnsupported, span,
+                           absl::StrCat("cannot tell what the data source ", format, " reads from another system"));
     }
   }
 
  private:
-  /// `paths` is a JSON array of strings.
-  static std::vector<std::string> paths_in_option(std::string_view key, std::string_view value) {
-    if (absl::EqualsIgnoreCase(key, "path")) return {std::string(value)};
-    std::vector<std::string> paths;
-    if (absl::EqualsIgnoreCase(key, "paths")) {
-      const std::vector<std::string_view> pieces = absl::StrSplit(value, '"');
-      for (std::size_t i = 1; i < pieces.size(); i += 2) paths.emplace_back(pieces[i]);
-    }
-    return paths;
-  }
-
   void bind_statement(const ast::Statement& statement) {
     const bool is_view = text_.summary.view != nullptr;
     if (is_view && !std::holds_alternative<ast::QueryStatement>(statement.node)) {
@@ -81,6 +91,7 @@ class Binder final : private Walker {
       scan();
     } else if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
       for (const ast::Insert::Target& target : insert->targets) {
+        if (target.directory.present()) text_.written_paths.emplace_back(target.directory.value);
         if (!target.table.span.empty()) bind_target(target.table, true);
         visit_query(*target.query);
       }
@@ -96,7 +107,7 @@ class Binder final : private Walker {
       bind_data_source(view->storage.provider.value, view->storage.options, statement.span);
     } else if (const ast::Query* query = query_of(statement)) {
       if (view != nullptr) bind_target(view->name, false);
-      if (const auto* table = std::get_if<ast::CreateTable>(&statement.node)) bind_target(table->name, false);
+      if (const auto* table = std::get_if<ast::CreateTable>(&statement.node)) bind_new_table(*table);
       if (const auto* alter = std::get_if<ast::Alter>(&statement.node)) bind_target(alter->name, false);
       visit_query(*query);
     } else {
@@ -105,9 +116,18 @@ class Binder final : private Walker {
     }
   }
 
+  void bind_new_table(const ast::CreateTable& table) {
+    bind_target(table.name, false);
+    if (table.storage.location.present()) text_.written_paths.emplace_back(table.storage.location.value);
+    for (const ast::Property& option : table.storage.options) {
+      std::ranges::move(paths_in_option(option.key, option.value), std::back_inserter(text_.written_paths));
+    }
+  }
+
   void bind_modify(const ast::Modify& modify) {
+    // No CTE hides the table that is changed.
+    visit_relation(*modify.target);
     with_ctes(modify.ctes, false, [&] {
-      visit_relation(*modify.target);
       if (modify.source != nullptr) visit_relation(*modify.source);
       visit_exprs(modify.conditions);
       for (const ast::Modify::Assignment& assignment : modify.assignments) visit_optional(assignment.value);
@@ -117,15 +137,15 @@ class Binder final : private Walker {
 
   void bind_target(const ast::TableName& name, bool must_exist) {
     const std::vector<std::string> parts = constant_parts(name);
-    // A write by path has no name to list.
-    if (parts.empty() || absl::StrContains(parts.back(), '/')) return;
-    const catalog::Table* table = inputs_.find(parts).table;
+    if (parts.empty()) return;
+    if (absl::StrContains(parts.back(), '/')) return text_.written_paths.push_back(parts.back());
+    const catalog::RelationLookup found = inputs_.find(parts);
+    const catalog::Table* table = found.table;
     text_.summary.targets.push_back(table != nullptr ? table->name : object_name(parts, text_));
     text_.targets.emplace_back(&name, table);
-    if (table == nullptr && must_exist) {
-      text_.summary.report(ProblemCode::kUnknownTable, name.span,
-                           absl::StrCat("table ", text_.summary.targets.back().str(), " does not exist"));
-    }
+    if (table != nullptr || !must_exist || inputs_.report_failure(found, parts, name.span)) return;
+    text_.summary.report(ProblemCode::kUnknownTable, name.span,
+                         absl::StrCat("table ", text_.summary.targets.back().str(), " does not exist"));
   }
 
   std::vector<std::string> constant_parts(const ast::TableName& name) {
@@ -137,12 +157,13 @@ class Binder final : private Walker {
     return parts;
   }
 
-  /// A CTE is in scope after its own definition. Under RECURSIVE it is in scope throughout, and in Hive also before.
+  /// A CTE is in scope after its own definition. Under RECURSIVE it also is inside it, and in Hive before it.
   void with_ctes(ast::List<ast::Cte> ctes, bool recursive, absl::FunctionRef<void()> bind_body) {
     const auto show = [&](const ast::Cte& cte) { visible_ctes_[absl::AsciiStrToLower(cte.name.text)].push_back(&cte); };
-    const bool all_visible = recursive || text_.syntax.dialect == Dialect::kHive;
+    const bool all_visible = !recursive && text_.syntax.dialect == Dialect::kHive;
     if (all_visible) std::ranges::for_each(ctes, show);
     for (const ast::Cte& cte : ctes) {
+      if (!all_visible) show(cte);
       // The branches of a multi-insert share their CTEs.
       if (bound_ctes_.insert(&cte).second) {
         text_.ctes.push_back(&cte);
@@ -150,7 +171,6 @@ class Binder final : private Walker {
         visit_query(*cte.query);
         hidden_ctes_.erase(&cte);
       }
-      if (!all_visible) show(cte);
     }
     bind_body();
     for (const ast::Cte& cte : ctes) visible_ctes_[absl::AsciiStrToLower(cte.name.text)].pop_back();
@@ -166,6 +186,8 @@ class Binder final : private Walker {
   }
 
   void visit_query(const ast::Query& query) override {
+    // The tree shares the FROM clause of a multi-insert, and the keys of a pipe's AGGREGATE.
+    if (!bound_queries_.insert(&query).second) return;
     with_ctes(query.ctes, query.recursive, [&] { visit_query_body(query); });
   }
 
@@ -192,12 +214,22 @@ class Binder final : private Walker {
   RelationBinding bind_table(const ast::TableRef& table) {
     const std::vector<std::string> parts = constant_parts(table.name);
     if (parts.empty()) return {};
-    if (const ast::Cte* cte = parts.size() == 1 ? find_cte(parts[0]) : nullptr) return {.cte = cte};
+    if (const ast::Cte* cte = parts.size() == 1 ? find_cte(parts[0]) : nullptr) {
+      if (table.name.dynamic == nullptr || !may_exist(inputs_.find(parts))) return {.cte = cte};
+      text_.summary.report(ProblemCode::kUnsupported, table.name.span,
+                           absl::StrCat("IDENTIFIER may mean the CTE ", parts[0], ", as in Spark 4, or ",
+                                        object_name(parts, text_).str(), ", as in Spark 3"));
+    }
     const bool quoted = table.name.parts.empty() || table.name.parts.back().quoted;
     const RelationBinding binding = inputs_.add_named(parts, quoted, table.options, table.name.span);
     for (const ast::Property& option : table.options) {
       for (std::string& path : paths_in_option(option.key, option.value)) {
-        inputs_.add_path({.uri = std::move(path), .has_options = true}, option.value_span);
+        if (option.is_constant) {
+          inputs_.add_path({.uri = std::move(path), .has_options = true}, option.value_span);
+        } else {
+          text_.summary.report(ProblemCode::kNotConstant, option.value_span,
+                               "cannot tell what this option reads, since it is not a constant string");
+        }
       }
     }
     return binding;
@@ -214,7 +246,7 @@ class Binder final : private Walker {
         text_.summary.report(ProblemCode::kNotConstant, dynamic->text->span,
                              "cannot tell which function this is, since IDENTIFIER is not given a constant name");
       }
-      calls_.bind_call(*dynamic->call, name, {}, expr.span);
+      calls_.bind_call(*dynamic->call, name, dynamic->text->span, expr.span);
     }
     Walker::visit_expr(expr);
   }
@@ -225,6 +257,7 @@ class Binder final : private Walker {
   absl::flat_hash_map<std::string, std::vector<const ast::Cte*>> visible_ctes_;
   absl::flat_hash_set<const ast::Cte*> hidden_ctes_;
   absl::flat_hash_set<const ast::Cte*> bound_ctes_;
+  absl::flat_hash_set<const ast::Query*> bound_queries_;
   std::size_t table_refs_ = 0;
   std::size_t calls_seen_ = 0;
 };
@@ -278,6 +311,11 @@ BoundText bind(const Statement& statement, const catalog::Catalog& catalog) {
                  .parsed = parser::parse_statement(statement.text, statement.syntax),
                  .syntax = statement.syntax,
                  .database = statement.database};
+  if (statement.unset_variable && text.parsed.error) {
+    text.parsed.error = statement.unset_variable;
+  } else if (statement.unset_variable) {
+    text.summary.problems.push_back(*statement.unset_variable);
+  }
   Binder(text, catalog).bind_parsed();
   return text;
 }

@@ -20,6 +20,8 @@ struct RelationBinding {
   std::uint32_t input = Origin::kNoInput;
   /// It reads the input, but with other columns: a table's history or changes.
   bool other_columns = false;
+  /// The argument of `table_changes` that names the table.
+  Span name_argument;
 };
 
 struct CallBinding {
@@ -28,7 +30,7 @@ struct CallBinding {
   const catalog::Function* function = nullptr;
   /// A SQL function's definition, or the file of `in_file`.
   std::uint32_t input = Origin::kNoInput;
-  /// The function's name in the text.
+  /// The function's name in the text; for `IDENTIFIER(…)` in an expression, its argument.
   Span name;
 };
 
@@ -51,6 +53,8 @@ struct BoundText {
   std::vector<const ast::Cte*> ctes;
   /// For each of the summary's targets: its name in the text, and the table if it exists.
   std::vector<std::pair<const ast::TableName*, const catalog::Table*>> targets;
+  /// The directories that it writes to by path, as written.
+  std::vector<std::string> written_paths;
 };
 
 BoundText bind(const catalog::View& view, const catalog::Catalog& catalog);

@@ -30,6 +30,8 @@ bool reads_files(std::string_view name) {
                    {"read_files", "cloud_files", "read_statestore", "read_state_metadata", "table_changes_by_path"});
 }
 
+bool reads_changes(std::string_view name) { return name == "table_changes"; }
+
 bool reads_other_system(std::string_view name) {
   return is_any_of(name, {"read_kafka", "read_kinesis", "read_pubsub", "read_pulsar", "remote_query", "event_log",
                           "vector_search", "cloud_files_state"});
@@ -39,16 +41,27 @@ bool reads_other_system(std::string_view name) {
 bool runs_unseen_code(const catalog::Function& function) {
   const std::string& name = function.implementation;
   const bool is_hive_builtin = function.resources.empty() && name.starts_with("org.apache.hadoop.hive.ql.udf.") &&
-                               !absl::StrContains(name, "Reflect") && !absl::StrContains(name, "InFile");
+                               !absl::StrContains(name, "Reflect") && !absl::StrContains(name, "InFile") &&
+                               !absl::StrContains(name, "GetSplits");
   return !name.empty() && !is_hive_builtin;
 }
 
-bool takes_table(const ast::Call& call) {
-  return std::ranges::any_of(call.arguments, [](const ast::Expr* argument) {
-    if (const auto* named = argument->as<ast::Named>()) argument = named->value;
-    const auto* subquery = argument->as<ast::Subquery>();
-    return subquery != nullptr && subquery->kind == ast::Subquery::Kind::kTable;
-  });
+/// In lower case, if it may be that of a built-in function; else empty.
+std::string builtin_name(std::span<const std::string> name) {
+  const bool may_be_builtin = name.size() == 1 || (name.size() > 1 && is_any_of(name[name.size() - 2], {"builtin"}));
+  return may_be_builtin ? absl::AsciiStrToLower(name.back()) : "";
+}
+
+const ast::Expr* argument_of(const ast::Call& call, std::size_t position, std::string_view keyword) {
+  for (const ast::Expr* candidate : call.arguments) {
+    const auto* named = candidate->as<ast::Named>();
+    if (named != nullptr && absl::EqualsIgnoreCase(named->name.text, keyword)) return named->value;
+  }
+  return position < call.arguments.size() ? call.arguments[position] : nullptr;
+}
+
+std::string cannot_tell_about(std::string_view table_function) {
+  return absl::StrCat("cannot tell what the table function ", table_function, " reads");
 }
 
 /// Scripts often mix dialects, so another engine's function is a better guess than none.
@@ -72,64 +85,77 @@ Span span_of(ast::Names names) {
   return names.empty() ? Span() : Span{names.front().span.begin, names.back().span.end};
 }
 
-const catalog::Function* CallBinder::find_function(std::span<const std::string> name) const {
-  if (name.size() == 1) {
-    if (const auto* temporary = catalog_.find_function(ObjectName::of(catalog::kTemporaryDatabase, name[0]))) {
-      return temporary;
+CallBinding CallBinder::bind_users_function(std::span<const std::string> name, Span span) {
+  const ObjectName permanent = object_name(name, text_);
+  const catalog::Function* temporary =
+      name.size() == 1 && permanent.database != catalog::kTemporaryDatabase
+          ? catalog_.find_function(ObjectName::of(catalog::kTemporaryDatabase, name[0]))
+          : nullptr;
+  CallBinding binding;
+  // The temporary one is meant, unless it is only in a database called `session`. That cannot be told, so both count.
+  for (const catalog::Function* function : {catalog_.find_function(permanent), temporary}) {
+    if (function == nullptr) continue;
+    binding = {.function = function};
+    if (function->definition) binding.input = inputs_.add_view(*function->definition, span);
+    if (runs_unseen_code(*function)) {
+      text_.summary.code.push_back({function->name.str(), function->implementation, span});
     }
   }
-  return catalog_.find_function(object_name(name, text_));
+  return binding;
 }
 
 void CallBinder::bind_call(const ast::Call& call, std::span<const std::string> name, Span name_span, Span span) {
   if (name.empty() || text_.calls.contains(&call)) return;
-  CallBinding binding{.name = name_span};
-  const catalog::Function* function = find_function(name);
-  const bool may_be_builtin = name.size() == 1 || is_any_of(name[name.size() - 2], {"builtin"});
-  if (may_be_builtin) {
-    binding.builtin = function != nullptr ? find_builtin(name.back(), text_.syntax.dialect)
-                                          : find_any_builtin(name.back(), text_.syntax.dialect);
-  }
-  if (function != nullptr) {
-    // An older engine lacks the built-in of the same name, so what the function runs and reads counts either way.
-    if (binding.builtin == nullptr) binding.function = function;
-    if (function->definition) binding.input = inputs_.add_view(*function->definition, span);
-    if (runs_unseen_code(*function))
-      text_.summary.code.push_back({function->name.str(), function->implementation, span});
-  } else if (may_be_builtin && calls_java(name.back())) {
+  CallBinding binding = bind_users_function(name, span);
+  binding.name = name_span;
+  const std::string builtin = builtin_name(name);
+  binding.builtin = binding.function != nullptr ? find_builtin(builtin, text_.syntax.dialect)
+                                                : find_any_builtin(builtin, text_.syntax.dialect);
+  // An older engine lacks the built-in of the same name, so what each of the two runs and reads counts.
+  if (binding.builtin != nullptr) binding.function = nullptr;
+  if (binding.function == nullptr) note_builtin(call, name, span, binding);
+  text_.calls.emplace(&call, binding);
+}
+
+void CallBinder::note_builtin(const ast::Call& call, std::span<const std::string> name, Span span,
+                              CallBinding& binding) {
+  const std::string builtin = builtin_name(name);
+  if (calls_java(builtin)) {
     const std::string target = call.arguments.empty() ? "" : constant_text(*call.arguments[0]).value_or("");
-    text_.summary.code.push_back({absl::AsciiStrToLower(name.back()), target, span});
-  } else if (may_be_builtin && runs_query(name.back())) {
+    text_.summary.code.push_back({builtin, target, span});
+  } else if (runs_query(builtin)) {
     text_.summary.report(ProblemCode::kUnsupported, span,
                          absl::StrCat("cannot tell what ", name.back(), " reads, since it runs a query of its own"));
-  } else if (may_be_builtin && is_any_of(name.back(), {"in_file"})) {
+  } else if (builtin == "in_file") {
     if (std::optional<std::string> path = constant_argument(call, 1, "", span)) {
       binding.input = inputs_.add_path({.uri = std::move(*path), .format = "in_file"}, span);
     }
+  } else if (reads_files(builtin) || reads_changes(builtin) || reads_other_system(builtin)) {
+    text_.summary.report(ProblemCode::kUnsupported, span, cannot_tell_about(builtin));
   } else if (binding.builtin == nullptr) {
     text_.summary.unknown_functions.push_back(absl::AsciiStrToLower(absl::StrJoin(name, ".")));
   }
-  text_.calls.emplace(&call, binding);
 }
 
 void CallBinder::bind_table_function(const ast::Relation& relation, const ast::Call& call) {
   const std::vector<std::string> name = texts_of(call.name);
   const Span span{relation.span.begin, relation.alias.name.present() ? relation.alias.span.begin : relation.span.end};
-  const std::string function = absl::AsciiStrToLower(absl::StrJoin(name, "."));
-  if (reads_files(function)) {
-    text_.relations[&relation] = {.input = read_files(call, function, span)};
-  } else if (function == "table_changes") {
-    text_.relations[&relation] = {.input = read_changes(call, span), .other_columns = true};
+  const std::string builtin = builtin_name(name);
+  if (reads_files(builtin) || reads_changes(builtin)) {
+    text_.relations[&relation] =
+        reads_files(builtin) ? RelationBinding{.input = read_files(call, builtin, span)} : read_changes(call, span);
+    // Not every engine has these built in.
+    bind_users_function(name, span);
   } else if (name.size() > 1 && (text_.syntax.dialect == Dialect::kDrill || absl::StrContains(name.back(), '/'))) {
     // Drill passes a reader's options by calling the file.
     text_.relations[&relation] = inputs_.add_named(name, true, {}, span_of(call.name));
   } else {
     bind_call(call, name, span_of(call.name), span);
     const CallBinding& binding = text_.calls[&call];
-    const bool is_known = binding.builtin != nullptr || binding.function != nullptr || takes_table(call);
-    if (!is_known || reads_other_system(function)) {
-      text_.summary.report(ProblemCode::kUnsupported, span,
-                           absl::StrCat("cannot tell what the table function ", function, " reads"));
+    if ((binding.builtin == nullptr && binding.function == nullptr) || reads_other_system(builtin)) {
+      text_.summary.report(
+          ProblemCode::kUnsupported, span,
+          cannot_tell_about(builtin.empty() ? absl::AsciiStrToLower(absl::StrJoin(name, ".")) : builtin));
       for (ScannedUri& found : scan_for_uris(text_.summary.text.at(span))) {
         inputs_.add_path({.uri = std::move(found.uri), .scanned = true}, found.span);
       }
@@ -154,21 +180,19 @@ std::uint32_t CallBinder::read_files(const ast::Call& call, const std::string& f
   return inputs_.add_path(std::move(read), span);
 }
 
-std::uint32_t CallBinder::read_changes(const ast::Call& call, Span span) {
+RelationBinding CallBinder::read_changes(const ast::Call& call, Span span) {
   const std::optional<std::string> table = constant_argument(call, 0, "table_str", span);
-  if (!table) return Origin::kNoInput;
+  if (!table) return {};
   std::vector<std::string> parts = parser::parse_name(*table, text_.syntax);
   if (parts.empty()) parts = {"delta", *table};
-  return inputs_.add_named(parts, false, {}, span).input;
+  return {.input = inputs_.add_named(parts, false, {}, span).input,
+          .other_columns = true,
+          .name_argument = argument_of(call, 0, "table_str")->span};
 }
 
 std::optional<std::string> CallBinder::constant_argument(const ast::Call& call, std::size_t position,
                                                          std::string_view keyword, Span span) {
-  const ast::Expr* argument = position < call.arguments.size() ? call.arguments[position] : nullptr;
-  for (const ast::Expr* candidate : call.arguments) {
-    const auto* named = candidate->as<ast::Named>();
-    if (named != nullptr && absl::EqualsIgnoreCase(named->name.text, keyword)) argument = named->value;
-  }
+  const ast::Expr* argument = argument_of(call, position, keyword);
   std::optional<std::string> value = argument != nullptr ? constant_text(*argument) : std::nullopt;
   if (!value) {
     text_.summary.report(ProblemCode::kNotConstant, argument != nullptr ? argument->span : span,

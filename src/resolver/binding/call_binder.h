@@ -20,11 +20,14 @@ class CallBinder {
   void bind_table_function(const ast::Relation& relation, const ast::Call& call);
 
  private:
-  [[nodiscard]] const catalog::Function* find_function(std::span<const std::string> name) const;
+  /// Binds the user's function of that name, if there is one, and notes what it reads and runs.
+  CallBinding bind_users_function(std::span<const std::string> name, Span span);
+  /// Notes what a call that goes to no function of the user's reads or runs.
+  void note_builtin(const ast::Call& call, std::span<const std::string> name, Span span, CallBinding& binding);
   std::optional<std::string> constant_argument(const ast::Call& call, std::size_t position, std::string_view keyword,
                                                Span span);
   std::uint32_t read_files(const ast::Call& call, const std::string& function, Span span);
-  std::uint32_t read_changes(const ast::Call& call, Span span);
+  RelationBinding read_changes(const ast::Call& call, Span span);
 
   BoundText& text_;
   const catalog::Catalog& catalog_;

@@ -57,7 +57,18 @@ bool is_metadata_table(const std::string& name) {
   return is_one_of(lower, kMetadataTables) || lower.starts_with("branch_") || lower.starts_with("tag_");
 }
 
+bool exists(const catalog::RelationLookup& found) { return found.table != nullptr || found.view != nullptr; }
+
 }  // namespace
+
+bool may_exist(const catalog::RelationLookup& found) { return exists(found) || !found.failure.empty(); }
+
+bool may_be_temporary(const catalog::RelationLookup& found) {
+  if (found.view != nullptr) return found.view->temporary;
+  // Only a script makes a temporary table, and gives it no default location.
+  return found.table != nullptr && found.table->origin != catalog::Table::Origin::kCatalog &&
+         !found.table->location.derived;
+}
 
 ObjectName object_name(std::span<const std::string> parts, const BoundText& text) {
   const Dialect dialect = text.syntax.dialect;
@@ -86,17 +97,13 @@ void apply_option(PathRead& read, std::string_view key, std::string_view value) 
 
 catalog::RelationLookup InputList::find(std::span<const std::string> parts) const {
   const auto temporary = [&] { return catalog_.find_relation(ObjectName::of(catalog::kTemporaryDatabase, parts[0])); };
-  const auto exists = [](const catalog::RelationLookup& found) {
-    return found.table != nullptr || found.view != nullptr;
-  };
   const bool is_bare = parts.size() == 1;
   const catalog::View* reader = text_.summary.view;
   const bool prefers_temporary = reader == nullptr || reader->temporary;
   if (is_bare && prefers_temporary) {
     // A temporary view that wraps the table of its own name does not read itself.
-    if (catalog::RelationLookup found = temporary(); exists(found) && (reader == nullptr || found.view != reader)) {
-      return found;
-    }
+    catalog::RelationLookup found = temporary();
+    if (may_be_temporary(found) && (reader == nullptr || found.view != reader)) return found;
   }
   ObjectName name = object_name(parts, text_);
   catalog::RelationLookup found = catalog_.find_relation(name);
@@ -107,7 +114,7 @@ catalog::RelationLookup InputList::find(std::span<const std::string> parts) cons
     if (catalog::RelationLookup here = catalog_.find_relation(name); exists(here)) return here;
   }
   // Spark refuses a permanent view over a temporary one, but a script that has one still shows what it would read.
-  if (is_bare && !prefers_temporary && !exists(found) && found.failure.empty()) {
+  if (is_bare && !prefers_temporary && !may_exist(found)) {
     if (catalog::RelationLookup other = temporary(); other.view != nullptr && other.view->temporary) return other;
   }
   return found;
@@ -116,23 +123,23 @@ catalog::RelationLookup InputList::find(std::span<const std::string> parts) cons
 RelationBinding InputList::add_named(std::span<const std::string> parts, bool last_is_quoted, ast::Properties options,
                                      Span span) {
   const catalog::RelationLookup found = find(parts);
-  if (found.table != nullptr || found.view != nullptr) return {.input = add_found(found, span)};
+  if (found.table != nullptr && found.table->name.database == catalog::kTemporaryDatabase) {
+    add_hidden(parts, *found.table, span);
+  }
+  if (exists(found)) return {.input = add_found(found, span)};
   if (std::optional<PathRead> read = as_path(parts, last_is_quoted)) {
     for (const ast::Property& option : options) apply_option(*read, option.key, option.value);
     return {.input = add_path(std::move(*read), span)};
   }
+  if (report_failure(found, parts, span)) return {};
   const ObjectName name = object_name(parts, text_);
-  if (!found.failure.empty()) {
-    text_.summary.report(ProblemCode::kLookupFailed, span,
-                         absl::StrCat("cannot look up ", name.str(), ": ", found.failure));
-    return {};
-  }
   if (parts.size() > 2 && is_metadata_table(parts.back())) {
     const catalog::RelationLookup owner = find(parts.first(parts.size() - 1));
     if (owner.table != nullptr) return {.input = add_found(owner, span), .other_columns = true};
     if (std::optional<PathRead> read = as_path(parts.first(parts.size() - 1), false)) {
       return {.input = add_path(std::move(*read), span), .other_columns = true};
     }
+    if (report_failure(owner, parts, span)) return {};
   }
   // Trino spells them `"table$history"`.
   if (const std::size_t mark = name.name.rfind('$');
@@ -140,8 +147,26 @@ RelationBinding InputList::add_named(std::span<const std::string> parts, bool la
     const catalog::RelationLookup owner =
         catalog_.find_relation(ObjectName::of(name.database, name.name.substr(0, mark)));
     if (owner.table != nullptr) return {.input = add_found(owner, span), .other_columns = true};
+    if (report_failure(owner, parts, span)) return {};
   }
   return {.input = add_missing(name, span)};
+}
+
+bool InputList::report_failure(const catalog::RelationLookup& found, std::span<const std::string> parts, Span span) {
+  if (found.failure.empty()) return false;
+  text_.summary.report(ProblemCode::kLookupFailed, span,
+                       absl::StrCat("cannot look up ", object_name(parts, text_).str(), ": ", found.failure));
+  return true;
+}
+
+/// A script's table with a place of its own looks the same whether it is temporary or in a database called `session`.
+/// So what it would hide is read too.
+void InputList::add_hidden(std::span<const std::string> parts, const catalog::Table& table, Span span) {
+  const ObjectName name = object_name(parts, text_);
+  const bool has_own_place =
+      !table.location.uri.empty() || table.storage.is_data_source || !table.storage.handler.empty();
+  if (!has_own_place || name == table.name) return;
+  if (const catalog::RelationLookup hidden = catalog_.find_relation(name); exists(hidden)) add_found(hidden, span);
 }
 
 std::optional<PathRead> InputList::as_path(std::span<const std::string> parts, bool last_is_quoted) const {

@@ -13,6 +13,12 @@ namespace viewshed::resolver {
 /// The catalog name that `parts` spell where `text`'s database is current.
 ObjectName object_name(std::span<const std::string> parts, const BoundText& text);
 
+/// Whether the name is taken, or the catalog could not tell.
+bool may_exist(const catalog::RelationLookup& found);
+
+/// For what was found in `catalog::kTemporaryDatabase`, which a metastore may also have as a real database.
+bool may_be_temporary(const catalog::RelationLookup& found);
+
 /// Looks up what a text names, and lists each distinct thing once among its summary's inputs.
 class InputList {
  public:
@@ -29,7 +35,11 @@ class InputList {
 
   [[nodiscard]] catalog::RelationLookup find(std::span<const std::string> parts) const;
 
+  /// Reports a look-up of `parts` that gave no answer, and says whether it was one.
+  bool report_failure(const catalog::RelationLookup& found, std::span<const std::string> parts, Span span);
+
  private:
+  void add_hidden(std::span<const std::string> parts, const catalog::Table& table, Span span);
   std::uint32_t add_found(const catalog::RelationLookup& found, Span span);
   std::uint32_t add_missing(const ObjectName& name, Span span);
   std::uint32_t append(Input input, const catalog::View* view = nullptr);

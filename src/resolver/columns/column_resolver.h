@@ -46,6 +46,11 @@ class ColumnResolver {
     Type type;
     std::uint64_t id = 0;
   };
+  /// What a subquery in an expression gives.
+  struct SubqueryValue {
+    Type type;
+    OriginSet origins;
+  };
   struct Arguments {
     absl::InlinedVector<Operand, 4> operands;
     OriginSet origins;
@@ -164,6 +169,8 @@ class ColumnResolver {
   TextReferences* references_;
 
   absl::node_hash_map<const ast::Cte*, CteState> ctes_;
+  /// A named window or a pipe's grouping key is evaluated at each use, and such uses may nest.
+  absl::flat_hash_map<const ast::Subquery*, SubqueryValue> subqueries_;
   absl::flat_hash_map<std::pair<std::uint32_t, std::string>, std::uint32_t> assumed_;
   /// For each input, how many of its `assumed_columns` came from tables and not from the text.
   std::vector<std::size_t> borrowed_columns_;

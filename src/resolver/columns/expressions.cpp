@@ -102,16 +102,23 @@ Type ColumnResolver::evaluate_case(const ast::Case& choice, const Scope& scope, 
 
 Type ColumnResolver::evaluate_subquery(const ast::Subquery& subquery, const Scope& scope, OriginSet& origins,
                                        Role role) {
-  const bool in_aggregate = std::exchange(in_aggregate_, false);
-  const std::size_t aggregates = aggregates_seen_;
-  const Rows rows = resolve_query(*subquery.query, &scope);
-  in_aggregate_ = in_aggregate;
-  aggregates_seen_ = aggregates;
+  if (!subqueries_.contains(&subquery)) {
+    const bool in_aggregate = std::exchange(in_aggregate_, false);
+    const std::size_t aggregates = aggregates_seen_;
+    const Rows rows = resolve_query(*subquery.query, &scope);
+    in_aggregate_ = in_aggregate;
+    aggregates_seen_ = aggregates;
 
-  origins.add(rows.row_origins, role);
-  if (subquery.kind == ast::Subquery::Kind::kExists) return Type(Type::Kind::kBoolean);
-  origins.add(rows.all_origins(), role);
-  return rows.columns().size() == 1 && !rows.is_open() ? rows.columns()[0].type : Type();
+    SubqueryValue value{Type(Type::Kind::kBoolean), rows.row_origins};
+    if (subquery.kind != ast::Subquery::Kind::kExists) {
+      value.origins.add(rows.all_origins());
+      value.type = rows.columns().size() == 1 && !rows.is_open() ? rows.columns()[0].type : Type();
+    }
+    subqueries_.emplace(&subquery, std::move(value));
+  }
+  const SubqueryValue& value = subqueries_.at(&subquery);
+  origins.add(value.origins, role);
+  return value.type;
 }
 
 CallBinding ColumnResolver::binding_of(const ast::Call& call) const {

@@ -16,10 +16,14 @@ OriginSet origin(std::uint32_t input, std::uint32_t column, Role role = Role::kI
   return origins;
 }
 
+const ast::Subquery* subquery_in(const ast::Expr& argument) {
+  const auto* named = argument.as<ast::Named>();
+  return (named != nullptr ? *named->value : argument).as<ast::Subquery>();
+}
+
 const ast::Subquery* table_argument(const ast::Call& call) {
   for (const ast::Expr* argument : call.arguments) {
-    const auto* named = argument->as<ast::Named>();
-    const auto* subquery = (named != nullptr ? named->value : argument)->as<ast::Subquery>();
+    const ast::Subquery* subquery = subquery_in(*argument);
     if (subquery != nullptr && subquery->kind == ast::Subquery::Kind::kTable) return subquery;
   }
   return nullptr;
@@ -160,6 +164,11 @@ Rows ColumnResolver::resolve_table_function(const ast::Relation& relation, const
     }
     Rows rows = unknown_rows();
     rows.unknown[0].origins.add(input.output.all_origins(), Role::kTransformation);
+    const std::size_t problems = summary_.problems.size();
+    for (const ast::Expr* other : function.call.arguments) {
+      if (subquery_in(*other) != argument) evaluate(*other, scope, rows.unknown[0].origins, Role::kTransformation);
+    }
+    summary_.problems.resize(problems);
     rows.row_origins = std::move(input.output.row_origins);
     return rows;
   }

@@ -11,6 +11,8 @@ namespace {
 
 // Up to here a scan that compares lengths first is faster than building an index.
 constexpr std::size_t kMostColumnsScanned = 256;
+// Fewer repeats than this are not worth a sort.
+constexpr std::size_t kFewRepeats = 64;
 
 }  // namespace
 
@@ -19,12 +21,15 @@ void OriginSet::add(const OriginSet& other, Role role) {
     origin.role = std::max(origin.role, role);
     origins_.push_back(origin);
   }
+  // Each of a chain of columns may name the last twice.
+  if (origins_.size() > 2 * distinct_ + kFewRepeats) normalize();
 }
 
 void OriginSet::normalize() {
   if (origins_.size() < 2) return;
   std::ranges::sort(origins_);
   origins_.erase(std::unique(origins_.begin(), origins_.end()), origins_.end());
+  distinct_ = origins_.size();
 }
 
 std::vector<Column>& Rows::edit() {

@@ -14,7 +14,7 @@
 
 namespace viewshed::resolver {
 
-/// Origins as they are gathered: in any order, with repeats.
+/// Origins as they are gathered: in any order, with some repeats.
 class OriginSet {
  public:
   void add(Origin origin) { origins_.push_back(origin); }
@@ -30,6 +30,8 @@ class OriginSet {
 
  private:
   absl::InlinedVector<Origin, 2> origins_;
+  /// How many there were when repeats were last dropped.
+  std::size_t distinct_ = 0;
 };
 
 /// The name by which a FROM item's columns can be qualified.

@@ -139,6 +139,7 @@ class Expander {
     for (const auto& [view, kept] : expanded.views) inlined_[view] = {{{}, kept.column_names}, kept.cte_name};
     if (!expanded.definitions.sql.empty()) definitions_.append(definitions_hole);
     replace_views(root);
+    if (!problems_.empty()) return std::nullopt;
     root.make_self_contained();
     add_definitions_to(root);
 
@@ -266,6 +267,11 @@ class Expander {
     for (const auto& [relation, binding] : rewrite.relations()) {
       if (binding.input == Origin::kNoInput || !is_view(rewrite.text().summary.inputs[binding.input])) continue;
       const catalog::View& view = *rewrite.text().input_views[binding.input];
+      if (binding.other_columns) {
+        problems_.push_back({ProblemCode::kUnsupported,
+                             absl::StrCat("the changes of ", view.name.str(), " are not the rows of its query"),
+                             rewrite.text().summary.text.at(relation->span)});
+      }
       const Inlined& inlined = inlined_.at(&view);
       if (style_ == ExpansionStyle::kCte) {
         rewrite.replace_relation(*relation, {{{inlined.cte_name}}}, false);

@@ -132,8 +132,13 @@ void Rewrite::make_self_contained() {
     if (view == nullptr || !view->temporary) qualify(*text_.targets[i].first, text_.summary.targets[i]);
   }
   for (const auto& [call, binding] : text_.calls) {
-    if (binding.function != nullptr && (call->name.size() == 1 || catalog_of_) &&
-        binding.function->name.database != catalog::kTemporaryDatabase) {
+    if (binding.function == nullptr || binding.function->name.database == catalog::kTemporaryDatabase) continue;
+    // `IDENTIFIER(…)` gives no name in an expression, and spans the name in a FROM clause.
+    if (call->name.empty()) {
+      edits_.replace(binding.name, quote_string(spell(binding.function->name), target_));
+    } else if (binding.name.in(text_.summary.text.source->text()).ends_with(')')) {
+      edits_.replace(binding.name, spell(binding.function->name));
+    } else if (call->name.size() == 1 || catalog_of_) {
       qualify({.parts = call->name, .span = binding.name}, binding.function->name);
     }
   }
@@ -144,6 +149,14 @@ void Rewrite::qualify_relation(const ast::Relation& relation, const RelationBind
   const auto* table = std::get_if<ast::TableRef>(&relation.node);
   const Input& input = text_.summary.inputs[binding.input];
   const catalog::View* view = text_.input_views[binding.input];
+  if (binding.other_columns && input.table != nullptr) {
+    if (table == nullptr) {
+      edits_.replace(binding.name_argument, quote_string(spell(input.table->name), target_));
+    } else if (table->name.parts.size() == 1) {
+      // Trino's `"t$partitions"`.
+      qualify(table->name, ObjectName::of(input.table->name.database, table->name.parts[0].text));
+    }
+  }
   if (table == nullptr || binding.other_columns) return;
   if (input.path) {
     if (table->name.parts.size() == 1 && text_.syntax.dialect == Dialect::kDrill)
@@ -162,7 +175,8 @@ void Rewrite::qualify_relation(const ast::Relation& relation, const RelationBind
 }
 
 void Rewrite::qualify(const ast::TableName& written, const ObjectName& name) {
-  if (name.database == catalog::kTemporaryDatabase && written.parts.size() == 1) return;
+  const bool is_temporary = name.database == catalog::kTemporaryDatabase && name.database != text_.database;
+  if (is_temporary && written.parts.size() == 1) return;
   const bool is_as_written = !written.parts.empty() && absl::EqualsIgnoreCase(written.parts.back().text, name.name) &&
                              text_.syntax.dialect == target_.dialect && text_.current_catalog.empty() && !catalog_of_;
   if (!is_as_written) {

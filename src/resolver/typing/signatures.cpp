@@ -457,6 +457,7 @@ constexpr Builtin kSignatures[] = {
     generator(kSpark, nullptr,
               "cloud_files cloud_files_state collations event_log list_secrets read_files read_kafka read_kinesis "
               "read_pubsub read_pulsar read_state_metadata read_statestore table_changes"),
+    generator(kTrino, nullptr, "exclude_columns"),
     generator(kHive, nullptr, "get_splits matchpath noop noopstreaming noopwithmap noopwithmapstreaming"),
 };
 

@@ -87,6 +87,9 @@ def test_diff_baseline_and_analysis(package, warehouse):
     assert "mart.staff_directory" in {view.object for view in diff.breaks}
     report = changed.audit(baseline=warehouse.audit())
     assert report.hidden.baseline > 0 and not report.complete
+    assert warehouse.analyze("SELECT * FROM mart.order_facts", style="cte").sql.startswith("WITH mart__order_facts")
+    assert warehouse.parse(queries=["SELECT ${n}"], settings={"n": "1"})[0].ok
+    assert warehouse.render("lint", "csv", target="drill", include="mart.*")
     analysis = warehouse.analyze("SELECT * FROM headcount", database="mart")
     assert (analysis.verdict, analysis.findings[0].object) == ("deny", "default.my_view")
     for result in (diff, report, analysis):
