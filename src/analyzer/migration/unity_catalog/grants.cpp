@@ -196,11 +196,20 @@ class GrantWriter {
     if (!has_usage_ && on.kind > On::kDatabase) give({On::kDatabase, {on.object.database, ""}}, owner, "USE SCHEMA");
   }
 
+  [[nodiscard]] bool is_owner(const catalog::Securable& on, const catalog::Principal& principal) const {
+    const auto owner = owners_.find(on);
+    return owner != owners_.end() && owner->second == spell_principal(principal);
+  }
+
   void add(const catalog::Grant& grant) {
     const catalog::Securable whole{grant.on.kind, grant.on.object};
     if (!whole.object.database.empty() && !planned_.contains(whole)) return;
     if (grant.privilege == "OWN" && !grant.denied && grant.on.kind <= On::kFunction) return own(whole, grant.principal);
-    if (is_left_behind(grant, schedule_.estate)) left_behind_.insert(grant_in_words(grant));
+    if (is_left_behind(grant, schedule_.estate)) {
+      left_behind_.insert(grant_in_words(grant));
+    } else if (grant.grant_option && !is_owner(whole, grant.principal)) {
+      left_behind_.insert("the grant option of " + grant_in_words(grant));
+    }
     for (const std::string_view privilege : privileges_for(grant, is_on_view(grant, schedule_.estate))) {
       give(whole, grant.principal, privilege);
       // USAGE on the legacy catalog stands for USAGE on each schema.
