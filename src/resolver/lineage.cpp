@@ -96,7 +96,7 @@ class ColumnTracer {
       return;
     }
     for (const catalog::TableOverlap& overlap : *input.path->tables) {
-      for (std::string& column : columns_behind(*input.path, name_of(step), *overlap.table)) {
+      for (std::string& column : matcher_.columns_behind(*input.path, name_of(step), *overlap.table)) {
         found_.push_back({overlap.table, overlap.catalog, nullptr, std::move(column), step.role});
       }
     }
@@ -129,6 +129,7 @@ class ColumnTracer {
   }
 
   bool keep_roles_;
+  ColumnMatcher matcher_;
   std::vector<Step> pending_;
   absl::flat_hash_set<std::tuple<const Summary*, std::uint32_t, std::string_view, Role>> seen_;
   std::vector<Use> found_;
@@ -228,9 +229,10 @@ std::vector<std::string> exposed_columns(const Summary& summary, const Input& pa
   if (!is_borrowed_from_table) add(summary.unknown_columns);
   sort_unique(shown);
 
+  ColumnMatcher matcher;
   std::vector<std::string> names;
   for (const std::uint32_t column : shown) {
-    std::ranges::move(columns_behind(*path_input.path, assumed_name(path_input, column), table),
+    std::ranges::move(matcher.columns_behind(*path_input.path, assumed_name(path_input, column), table),
                       std::back_inserter(names));
   }
   sort_unique(names);

@@ -1,6 +1,5 @@
 #include "resolver/path_schema.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
@@ -9,6 +8,7 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <iterator>
 
 namespace viewshed::resolver {
 namespace {
@@ -115,8 +115,19 @@ std::vector<Field> borrowed_schema(const PathRead& read) {
   return fields;
 }
 
-std::vector<std::string> columns_behind(const PathRead& read, std::optional<std::string_view> name,
-                                        const Table& table) {
+bool ColumnMatcher::has_column(const Table& table, std::string_view lower) {
+  constexpr std::size_t kWideTable = 256;
+  if (table.columns.size() < kWideTable) {
+    return std::ranges::any_of(table.columns,
+                               [lower](const Field& column) { return absl::EqualsIgnoreCase(column.name, lower); });
+  }
+  absl::flat_hash_set<std::string>& names = names_[&table];
+  if (names.empty()) std::ranges::move(all_columns(table), std::inserter(names, names.end()));
+  return names.contains(lower);
+}
+
+std::vector<std::string> ColumnMatcher::columns_behind(const PathRead& read, std::optional<std::string_view> name,
+                                                       const Table& table) {
   if (!name) return all_columns(table);
   std::string lower = absl::AsciiStrToLower(*name);
   const bool holds_whole_rows = (read.format == "binaryfile" && lower == "content") ||
@@ -124,8 +135,7 @@ std::vector<std::string> columns_behind(const PathRead& read, std::optional<std:
                                 (read.format == "drill" && lower == "columns") || lower == "_rescued_data";
   if (holds_whole_rows) return all_columns(table);
   if (read.format == "binaryfile") return {};
-  const auto is_named = [&](const Field& column) { return absl::EqualsIgnoreCase(column.name, lower); };
-  if (std::ranges::any_of(table.columns, is_named)) return {std::move(lower)};
+  if (has_column(table, lower)) return {std::move(lower)};
 
   std::string_view digits = lower;
   if (std::size_t position = 0; absl::ConsumePrefix(&digits, "_c") && absl::SimpleAtoi(digits, &position)) {

@@ -2,9 +2,12 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
+
+#include <algorithm>
+#include <numeric>
 
 #include "analyzer/access/post_order.h"
+
 namespace viewshed::analyzer::access {
 
 void merge(Carried& into, const Carried& more) {
@@ -15,18 +18,25 @@ void merge(Carried& into, const Carried& more) {
 
 Carried carried_in(const Flow& flow, std::optional<std::string_view> name) {
   Carried carried;
-  bool is_found = false;
-  for (const auto& [output, columns] : flow.outputs) {
-    if (!name || absl::EqualsIgnoreCase(output, *name)) {
-      is_found = true;
-      merge(carried, columns);
-    } else if (output == kOtherColumns && !is_found) {
-      // A `*` passes each column on under its own name.
-      const std::string lower = absl::AsciiStrToLower(*name);
-      for (const auto& [column, masked] : columns) {
-        if (column == lower || column == kOtherColumns) merge(carried, {{lower, masked}});
-      }
-    }
+  if (!name) {
+    for (const auto& [output, columns] : flow.outputs) merge(carried, columns);
+    return carried;
+  }
+  const auto name_at = [&flow](std::size_t position) -> const std::string& { return flow.outputs[position].first; };
+  if (flow.by_name.size() != flow.outputs.size()) {
+    flow.by_name.resize(flow.outputs.size());
+    std::iota(flow.by_name.begin(), flow.by_name.end(), 0);
+    std::ranges::sort(flow.by_name, {}, name_at);
+  }
+  const std::string lower = absl::AsciiStrToLower(*name);
+  const auto named = std::ranges::equal_range(flow.by_name, lower, {}, name_at);
+  for (const std::size_t position : named) merge(carried, flow.outputs[position].second);
+  if (!named.empty() || flow.outputs.empty() || flow.outputs.back().first != kOtherColumns) return carried;
+
+  // A `*` passes each column on under its own name.
+  const Carried& others = flow.outputs.back().second;
+  for (const std::string& column : {lower, std::string(kOtherColumns)}) {
+    if (const auto found = others.find(column); found != others.end()) merge(carried, {{lower, found->second}});
   }
   return carried;
 }

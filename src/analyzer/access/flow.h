@@ -23,6 +23,8 @@ struct Flow {
   std::vector<std::pair<std::string, Carried>> outputs;
   /// Those for whom rows have been filtered on the way.
   Crowd filtered;
+  /// The positions of `outputs` in the order of their names, made when one is first sought.
+  mutable std::vector<std::size_t> by_name;
 };
 
 /// Follows a table's columns up through all the views above it, without recursion.

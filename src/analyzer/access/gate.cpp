@@ -16,26 +16,6 @@ namespace viewshed::analyzer::access {
 using resolver::Input;
 using resolver::Summary;
 
-std::string_view verb_of(Action action) {
-  switch (action) {
-    case Action::kSelect: return "select from";
-    case Action::kDescribe: return "describe";
-    case Action::kShowCreate: return "show the definition of";
-    case Action::kSee: return "see";
-    case Action::kRepublish: return "build a view on";
-    case Action::kInsert: return "insert into";
-    case Action::kUpdate: return "update";
-    case Action::kDelete: return "delete from";
-    case Action::kAlter: return "alter";
-    case Action::kDrop: return "drop";
-    case Action::kCreateTable: return "create the table";
-    case Action::kCreateView: return "create the view";
-    case Action::kList: return "list";
-    case Action::kUse: return "use";
-  }
-  return {};
-}
-
 Object Object::of(const catalog::Table& table) { return {.name = table.name, .table = &table, .owner = table.owner}; }
 
 Object Object::of(const catalog::Function& function) {

@@ -38,9 +38,6 @@ enum class Action : std::uint8_t {
   kUse,
 };
 
-/// `select from`, `create the view`: what follows "may".
-std::string_view verb_of(Action action);
-
 /// A table, view or function; or a database, whose `name.name` is empty.
 struct Object {
   ObjectName name;

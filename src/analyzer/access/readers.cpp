@@ -43,14 +43,17 @@ Flow bare_flow(const catalog::Table& table) {
 Flow shared_flow(Gate& gate, const catalog::Table& other, const catalog::Table& table) {
   Flow flow = own_flow(gate, Object::of(other));
   const std::vector<std::string> columns = Object::of(table).columns();
+  const absl::flat_hash_set<std::string_view> names(columns.begin(), columns.end());
   for (std::size_t i = 0; i < flow.outputs.size() && !columns.empty(); ++i) {
     auto& [name, carried] = flow.outputs[i];
-    if (std::ranges::count(columns, name) > 0) continue;
+    if (names.contains(name)) continue;
     const Crowd masked = carried.begin()->second;
     carried.clear();
     const bool takes_all = name == kOtherColumns || other.columns.size() - other.partition_column_count == 1;
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-      if (takes_all || k == i) carried[columns[k]] = masked;
+    if (takes_all) {
+      for (const std::string& column : columns) carried[column] = masked;
+    } else if (i < columns.size()) {
+      carried[columns[i]] = masked;
     }
   }
   return flow;
@@ -95,12 +98,13 @@ class WayFinder {
 
   void add_paths() {
     const catalog::Table& table = *target_.table;
+    resolver::ColumnMatcher matcher;
     for (const Gates::PathReader& reader : gates_.reading_files_of(table)) {
       const auto source = [&](const resolver::Input& input,
                               std::optional<std::string_view> name) -> std::optional<Carried> {
         if (&input != reader.input) return std::nullopt;
         Carried carried;
-        for (const std::string& column : resolver::columns_behind(*input.path, name, table)) carried[column];
+        for (const std::string& column : matcher.columns_behind(*input.path, name, table)) carried[column];
         return carried;
       };
       const bool is_sure = reader.relation >= catalog::Overlap::kInside ||
@@ -292,16 +296,6 @@ std::vector<Way> ReaderIndex::ways_to(const catalog::View& view, const catalog::
 std::vector<Way> ReaderIndex::latent_ways_to(const catalog::Table& table, const catalog::Estate& estate) {
   WayFinder finder(gates_, user_, Object::of(table), estate);
   finder.add_openings(/*latent=*/true);
-  return std::move(finder).take();
-}
-
-std::vector<Way> ReaderIndex::ways_by_name(const ObjectName& relation, const catalog::Estate& estate) {
-  const catalog::RelationLookup found = estate.find_relation(relation);
-  if (found.table == nullptr && found.view == nullptr) return {};
-  const resolver::ViewGraph& graph = *gates_.site_of(estate).graph;
-  WayFinder finder(gates_, user_,
-                   found.table != nullptr ? Object::of(*found.table) : Object::of(graph.summary(*found.view)), estate);
-  finder.add_by_name();
   return std::move(finder).take();
 }
 

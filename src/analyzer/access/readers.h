@@ -38,9 +38,6 @@ class ReaderIndex {
   /// Those who do not read all of the table, and could give themselves a way.
   [[nodiscard]] std::vector<Way> latent_ways_to(const catalog::Table& table, const catalog::Estate& estate);
 
-  /// Only those who can select from the table or view by its name, with all that is checked beneath a view.
-  [[nodiscard]] std::vector<Way> ways_by_name(const ObjectName& relation, const catalog::Estate& estate);
-
   [[nodiscard]] const Gates& gates() const { return gates_; }
 
   /// What was assumed, or could not be checked.
