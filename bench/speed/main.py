@@ -84,8 +84,8 @@ def main() -> None:
         for line in PARTS[arguments.part](arguments.build.resolve(), Path(folder), arguments.shared.resolve()):
             print(line, flush=True)
             table += f"{line}\n"
-    between_marks = rf"(?<=<!-- {arguments.part} -->\n).*?(?=<!-- end -->)"
-    page, places = re.subn(between_marks, lambda _: table, PAGE.read_text(), flags=re.DOTALL)
+    mark = f"<!-- {arguments.part} -->\n"
+    page, places = re.subn(f"{mark}.*?(?=<!-- end -->)", lambda _: mark + table, PAGE.read_text(), flags=re.DOTALL)
     require(places == 1, f"{PAGE} has no place for this table")
     PAGE.write_text(page)
 
