@@ -1,11 +1,13 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <list>
+#include <mutex>
 #include <system_error>
 #include <thread>
 
@@ -37,6 +39,19 @@ class DeepThread {
     if (!joined_) pthread_join(thread_, nullptr);
   }
 
+  /// Linux may queue a new thread behind its busy parent for milliseconds, though another core is idle. This moves it
+  /// off the caller's core once, and leaves it as free as it was. It is only a hint, so a refusal is ignored.
+  void leave_callers_core() {
+    const std::scoped_lock lock(mutex_);
+    const int core = sched_getcpu();
+    cpu_set_t allowed;
+    if (has_started_ || core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(core, &others);
+    if (pthread_setaffinity_np(thread_, sizeof others, &others) == 0)
+      pthread_setaffinity_np(thread_, sizeof allowed, &allowed);
+  }
+
   void join() {
     pthread_join(thread_, nullptr);
     joined_ = true;
@@ -47,6 +62,10 @@ class DeepThread {
   static void* run(void* argument) {
     auto& self = *static_cast<DeepThread*>(argument);
     try {
+      {
+        const std::scoped_lock lock(self.mutex_);
+        self.has_started_ = true;
+      }
       self.work_();
     } catch (...) {
       self.failure_ = std::current_exception();
@@ -56,6 +75,8 @@ class DeepThread {
 
   absl::FunctionRef<void()> work_;
   pthread_t thread_{};
+  std::mutex mutex_;
+  bool has_started_ = false;
   bool joined_ = false;
   std::exception_ptr failure_;
 };
@@ -73,7 +94,8 @@ void parallel_for(std::size_t count, unsigned threads, absl::FunctionRef<void(st
   const std::size_t useful = count / kItemsPerThread;
   if (threads == 0 && useful > 1) threads = std::thread::hardware_concurrency();
   std::list<DeepThread> helpers;
-  for (std::size_t i = 1; i < std::min<std::size_t>(threads, useful); ++i) helpers.emplace_back(drain);
+  for (std::size_t i = 1; i < std::min<std::size_t>(threads, useful); ++i)
+    helpers.emplace_back(drain).leave_callers_core();
   drain();
   for (DeepThread& helper : helpers) helper.join();
 }
