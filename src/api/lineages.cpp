@@ -20,10 +20,9 @@ std::string location_of(const resolver::PathRead& read) {
 static_assert(static_cast<int>(resolver::Role::kSort) == static_cast<int>(Lineage::Role::kSort),
               "the roles must agree");
 
-std::vector<Lineage::Use> uses_of(const resolver::Summary& summary, const resolver::Origins& origins,
-                                  std::string_view estate) {
+std::vector<Lineage::Use> uses_of(const std::vector<resolver::Use>& traced, std::string_view estate) {
   std::vector<Lineage::Use> uses;
-  for (const resolver::Use& use : resolver::trace_uses(summary, origins)) {
+  for (const resolver::Use& use : traced) {
     uses.push_back({.estate = std::string(use.catalog != nullptr ? use.catalog->estate_name() : estate),
                     .dataset = use.table != nullptr ? use.table->name.str() : location_of(*use.path),
                     .is_path = use.table == nullptr,
@@ -85,12 +84,9 @@ std::vector<Problem> fill(Lineage& lineage, const resolver::Summary& summary, st
   lineage.complete = traced.complete;
   lineage.is_view = summary.view != nullptr;
   if (detail == LineageDetail::kRoles) {
-    for (std::size_t i = 0; i < lineage.columns.size(); ++i) {
-      const bool is_star = i == summary.columns.size();
-      lineage.columns[i].uses =
-          uses_of(summary, is_star ? summary.unknown_columns : summary.columns[i].origins, estate);
-    }
-    lineage.row_uses = uses_of(summary, summary.row_origins, estate);
+    const resolver::Uses uses = resolver::trace_uses(summary);
+    for (std::size_t i = 0; i < lineage.columns.size(); ++i) lineage.columns[i].uses = uses_of(uses.columns[i], estate);
+    lineage.row_uses = uses_of(uses.rows, estate);
   }
   return std::move(traced.problems);
 }

@@ -207,8 +207,12 @@ Lineage trace(const Summary& summary) {
   return lineage;
 }
 
-std::vector<Use> trace_uses(const Summary& summary, const Origins& origins) {
-  return ColumnTracer(/*keep_roles=*/true).trace(summary, origins);
+Uses trace_uses(const Summary& summary) {
+  ColumnTracer tracer(/*keep_roles=*/true);
+  Uses uses{.rows = tracer.trace(summary, summary.row_origins)};
+  for (const OutputColumn& column : summary.columns) uses.columns.push_back(tracer.trace(summary, column.origins));
+  uses.columns.push_back(tracer.trace(summary, summary.unknown_columns));
+  return uses;
 }
 
 std::vector<std::string> exposed_columns(const Summary& summary, const Input& path_input, const catalog::Table& table) {

@@ -44,8 +44,14 @@ struct Use {
   Role role = Role::kIdentity;
 };
 
-/// What `origins`, which are of `summary`, come to beneath every view. In no order, and with repeats.
-std::vector<Use> trace_uses(const Summary& summary, const Origins& origins);
+/// What origins come to beneath every view. Each list is in no order, and has repeats.
+struct Uses {
+  /// For each of the summary's columns, and last for those that are not known.
+  std::vector<std::vector<Use>> columns;
+  std::vector<Use> rows;
+};
+
+Uses trace_uses(const Summary& summary);
 
 /// The columns of `table`, in lower case and sorted, whose values reach an output of `summary` from its input
 /// `path_input`. Just `*` if that may be any and the table's schema is not known.
