@@ -118,11 +118,10 @@ class WayFinder {
     }
   }
 
-  void add_shared_files() {
+  void add_shared_files(CrowdedPaths& crowded) {
     std::vector<catalog::TableOverlap> others;
     for (const TableFiles& files : files_of(*target_.table, *home_.estate)) {
-      for (const catalog::TableOverlap& overlap :
-           home_.estate->tables_overlapping(files.path).value_or(std::vector<catalog::TableOverlap>())) {
+      for (const catalog::TableOverlap& overlap : tables_on(files, crowded)) {
         if (overlap.table != target_.table) others.push_back(overlap);
       }
     }
@@ -180,6 +179,26 @@ class WayFinder {
     /// What makes the whole route uncertain.
     std::string doubt;
   };
+
+  /// Where many tables share files, each would go through all the others, so those that nobody reads are left out once.
+  std::vector<catalog::TableOverlap> tables_on(const TableFiles& files, CrowdedPaths& crowded) {
+    constexpr std::size_t kCrowd = 16;
+    // One spelling is a glob to one table and a name to another, so what it resolved to counts too.
+    CrowdedPaths::key_type key{home_.estate, files.stored->uri};
+    for (const auto& each : files.path.targets)
+      absl::StrAppend(&key.second, each.is_pattern ? "\n*" : "\n=", each.location.str());
+    if (const auto found = crowded.find(key); found != crowded.end()) return found->second;
+    auto tables = home_.estate->tables_overlapping(files.path).value_or(std::vector<catalog::TableOverlap>());
+    if (tables.size() < kCrowd) return tables;
+    std::erase_if(tables, [&](const catalog::TableOverlap& overlap) {
+      const auto has_readers = [&](const auto& gate) {
+        return !(gate->reads(Object::of(*overlap.table)).possible() & shown(*gate)).empty();
+      };
+      return gates_.naming(*overlap.table).empty() &&
+             std::ranges::none_of(gates_.site_of(*overlap.catalog).gates, has_readers);
+    });
+    return crowded[key] = std::move(tables);
+  }
 
   void climb_from(const Terms& terms, const Object& start, const Flow& flow,
                   std::span<const resolver::Summary* const> starts, const std::vector<std::string>& last) {
@@ -281,7 +300,7 @@ std::vector<Way> ReaderIndex::ways_to(const catalog::Table& table, const catalog
   finder.add_by_name();
   finder.add_views();
   finder.add_paths();
-  finder.add_shared_files();
+  finder.add_shared_files(crowded_);
   finder.add_openings(/*latent=*/false);
   return std::move(finder).take();
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "analyzer/access/gates.h"
@@ -21,6 +23,9 @@ struct Way {
   /// Sorted. They live as long as the `ReaderIndex`.
   std::vector<std::string_view> principals;
 };
+
+/// For files that many tables share, those of the tables that lead to a reader. The key is an estate and a path.
+using CrowdedPaths = std::map<std::pair<const catalog::Estate*, std::string>, std::vector<catalog::TableOverlap>>;
 
 /// Answers "who reads this, by which route, and which columns?" for any number of tables. Grants are indexed once, and
 /// each view is judged once. Not for sharing between threads. Needs a deep stack.
@@ -48,6 +53,7 @@ class ReaderIndex {
  private:
   Gates gates_;
   std::optional<std::string> user_;
+  CrowdedPaths crowded_;
   std::optional<std::vector<std::string>> notes_;
 };
 

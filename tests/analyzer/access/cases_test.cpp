@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -227,6 +228,22 @@ TEST(AccessAtDepth, AChainOfThousandsOfViewsIsJudgedAndListedShortly) {
   EXPECT_EQ(readers.back().principal, "u@x");
   EXPECT_EQ(readers.back().via.size(), 3001);
   EXPECT_THAT(readers.back().columns, testing::ElementsAre("a"));
+}
+
+TEST(SharedFiles, AreReadThroughEachTableOfACrowdThatHasAReaderOrAView) {
+  for (const int count : {5, 15, 16, 200}) {
+    std::string script = "CREATE VIEW d.v AS SELECT a FROM d.t2;\nGRANT SELECT ON TABLE d.v TO USER amy;\n";
+    for (int i = 0; i < count; ++i)
+      absl::StrAppend(&script, "CREATE TABLE d.t", i, " (a INT) LOCATION 'hdfs://nn/t';\n");
+    script += "GRANT SELECT ON TABLE d.t1 TO USER amy;\n";
+    const Result<Readers> read = warehouse_of({{"a.sql", script}}).read_by("amy");
+    std::map<std::string, int> tables_by_way;
+    for (const Reader& reader : read.value.value().readers) {
+      if (reader.route == Route::kSharedFiles) ++tables_by_way[absl::StrJoin(reader.via, " ")];
+    }
+    EXPECT_THAT(tables_by_way,
+                testing::ElementsAre(testing::Pair("d.t1", count - 1), testing::Pair("d.v d.t2", count - 1)));
+  }
 }
 
 TEST(AccessCauses, OneGrantOrModeOverManyTablesIsOneFinding) {
