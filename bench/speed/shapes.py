@@ -68,8 +68,16 @@ def shapes() -> Iterator[Shape]:
     yield from answered("100,000 items in an IN list", one_view(f"SELECT a FROM {FILES} WHERE a IN ({items})"), "v")
     yield from answered("3,000 UNION branches", one_view(unions), "v")
     yield from answered("10,000 columns", one_view(f"SELECT {sums} FROM {FILES}", wide), "v", "c9999")
+    events = ("lineage", "--view", "v", "--format", "openlineage")
+    yield Shape("10,000 columns: OpenLineage", "views.sql", one_view(f"SELECT * FROM {FILES}", wide), events, "c9999")
     crowd = "".join(TABLE.replace("TABLE t", f"TABLE t{i}") for i in range(9_999)) + TABLE
     yield from answered("10,000 tables on one location", one_view(f"SELECT * FROM {FILES}", crowd), "v")
+    granted = f"{crowd}GRANT USAGE ON DATABASE default TO ann; GRANT SELECT ON TABLE t TO ann;"
+    yield Shape("10,000 tables on one location: who", "views.sql", granted, ("who", "--user", "ann"), "default.t9998")
+    by_day = TABLE.replace("(a INT) USING parquet", "(a INT, day INT) USING parquet PARTITIONED BY (day)")
+    days = one_view(" UNION ALL ".join(f"SELECT a FROM parquet.`s3://lake/t/day={i}`" for i in range(3_000)), by_day)
+    lint = ("lint", "--target", "unity-catalog", "--format", "json")
+    yield Shape("3,000 UNION branches, each on a path: lint", "views.sql", days, lint, "read FROM default.t instead")
 
     def refused(name: str, file: str, text: str, limit: str, command: tuple[str, ...] = ("audit",)) -> Shape:
         return Shape(name, file, text, command, limit, is_refused=True)

@@ -44,6 +44,12 @@ inline constexpr std::size_t kMaxMetastoreListItems = 10'000'000;
 /// The views in a chain up to which `who` lists every way. Higher up, it lists only those who had none.
 inline constexpr std::size_t kMaxListedViewChain = 32;
 
+/// The paths of one view that get a fix of their own. Each try at a fix resolves the whole view again.
+inline constexpr std::size_t kMaxPathsFixed = 16;
+
+/// The paths of one view that a migration tries one by one to replace by tables. More are tried all at once.
+inline constexpr std::size_t kMaxPathsTriedApart = 64;
+
 /// The stack of each worker thread, which holds `kMaxNesting` levels in any build.
 inline constexpr std::size_t kWorkerStackBytes = std::size_t{64} << 20U;
 

@@ -102,9 +102,8 @@ class AccessComparison {
   void hand_down(const ResolvedView& view) {
     if (!view.summary.complete) return;
     const Holding& holding = judge(&view.summary, access::Object::of(view.summary));
-    for (const resolver::Input& input : view.summary.inputs) {
-      const void* read =
-          input.view != nullptr ? static_cast<const void*>(input.view) : table_behind(input, view, survey_);
+    for (const InputAndTable& each : inputs_and_tables(view, survey_)) {
+      const void* read = each.input.view != nullptr ? static_cast<const void*>(each.input.view) : each.table();
       if (read == nullptr) continue;
       Holding& beneath = holdings_[read];
       beneath.before.all |= holding.before.all;

@@ -3,11 +3,28 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/limits.h"
 #include "resolver/expansion/path_fix.h"
 #include "resolver/expansion/rewrite.h"
 
 namespace viewshed::analyzer::migration {
 namespace {
+
+/// The tables that the path of `input`, if it has one, seems to be. The one with the best claim is first.
+std::vector<const catalog::TableOverlap*> candidates_for(const resolver::Input& input, const ResolvedView& view,
+                                                         const Survey& survey) {
+  if (!input.path || !input.path->tables) return {};
+  const catalog::Estate& estate = estate_of(view);
+  std::vector<const catalog::TableOverlap*> candidates;
+  for (const catalog::TableOverlap& overlap : *input.path->tables) {
+    if (overlap.catalog == &estate && resolver::may_replace_path(view.summary, input, overlap))
+      candidates.push_back(&overlap);
+  }
+  std::ranges::sort(candidates, [&](const catalog::TableOverlap* a, const catalog::TableOverlap* b) {
+    return keeps_files_before({*a->table, estate}, {*b->table, estate}, survey);
+  });
+  return candidates;
+}
 
 MovedView rewrite_once(const ResolvedView& view, const Survey& survey, const ViewRewriting& how) {
   resolver::Rewrite rewrite(resolver::bind(*view.summary.view, view.graph.catalog()), view.graph, how.syntax);
@@ -16,9 +33,8 @@ MovedView rewrite_once(const ResolvedView& view, const Survey& survey, const Vie
   if (std::ranges::any_of(rewrite.text().relations, [](const auto& entry) { return entry.second.other_columns; })) {
     return {.failure = "it reads the history or the changes of a table"};
   }
-  for (const resolver::Input& input : view.summary.inputs) {
+  for (const auto& [input, table] : inputs_and_tables(view, survey)) {
     if (!input.path) continue;
-    const catalog::TableOverlap* table = table_instead_of(input, view, survey);
     if (table == nullptr || !resolver::replace_path(rewrite, view.summary, input, *table)) {
       return {.failure = "it reads a path"};
     }
@@ -55,26 +71,27 @@ bool keeps_files_before(const SitedTable& a, const SitedTable& b, const Survey& 
   return claim(a) < claim(b);
 }
 
-const catalog::TableOverlap* table_instead_of(const resolver::Input& input, const ResolvedView& view,
-                                              const Survey& survey) {
-  if (!input.path->tables) return nullptr;
-  const catalog::Estate& estate = estate_of(view);
-  std::vector<const catalog::TableOverlap*> candidates;
-  for (const catalog::TableOverlap& overlap : *input.path->tables) {
-    if (overlap.catalog == &estate && overlap.relation >= catalog::Overlap::kInside) candidates.push_back(&overlap);
+std::vector<InputAndTable> inputs_and_tables(const ResolvedView& view, const Survey& survey) {
+  std::vector<std::vector<const catalog::TableOverlap*>> candidates;
+  std::vector<resolver::PathAndTable> best;
+  for (const resolver::Input& input : view.summary.inputs) {
+    candidates.push_back(candidates_for(input, view, survey));
+    if (!candidates.back().empty()) best.push_back({&input, candidates.back().front()});
   }
-  std::ranges::sort(candidates, [&](const catalog::TableOverlap* a, const catalog::TableOverlap* b) {
-    return keeps_files_before({*a->table, estate}, {*b->table, estate}, survey);
-  });
-  const auto found = std::ranges::find_if(candidates, [&](const catalog::TableOverlap* overlap) {
-    return resolver::read_table_instead(view.graph, view.summary, input, *overlap).has_value();
-  });
-  return found == candidates.end() ? nullptr : *found;
-}
+  const bool all_best_fit =
+      best.size() > limits::kMaxPathsTriedApart && resolver::read_tables_instead(view.graph, view.summary, best);
 
-const catalog::Table* table_behind(const resolver::Input& input, const ResolvedView& view, const Survey& survey) {
-  const catalog::TableOverlap* instead = input.path ? table_instead_of(input, view, survey) : nullptr;
-  return instead != nullptr ? instead->table : input.table;
+  std::vector<InputAndTable> inputs;
+  std::size_t tried = 0;
+  for (const resolver::Input& input : view.summary.inputs) {
+    const std::vector<const catalog::TableOverlap*>& tables = candidates[inputs.size()];
+    const bool may_try = !tables.empty() && ++tried <= limits::kMaxPathsTriedApart;
+    const auto found = std::ranges::find_if(tables, [&](const catalog::TableOverlap* table) {
+      return all_best_fit || (may_try && resolver::read_table_instead(view.graph, view.summary, input, *table));
+    });
+    inputs.push_back({input, found == tables.end() ? nullptr : *found});
+  }
+  return inputs;
 }
 
 MovedView rewrite_view(const ResolvedView& view, const Survey& survey, const ViewRewriting& how) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "analyzer/migration/survey.h"
 
@@ -14,12 +15,17 @@ namespace viewshed::analyzer::migration {
 /// Of two tables on the same files, whether `a` has the better claim to keep them: it is managed, or has fewer readers.
 bool keeps_files_before(const SitedTable& a, const SitedTable& b, const Survey& survey);
 
-/// The table that `view` can read, with the same result, instead of the path `input`. Null if there is none.
-const catalog::TableOverlap* table_instead_of(const resolver::Input& input, const ResolvedView& view,
-                                              const Survey& survey);
+struct InputAndTable {
+  const resolver::Input& input;
+  /// For a path: the table that the view can read instead, with the same result. Null if there is none.
+  const catalog::TableOverlap* instead = nullptr;
 
-/// The table that `input` names, or that is read instead of its path. May be null.
-const catalog::Table* table_behind(const resolver::Input& input, const ResolvedView& view, const Survey& survey);
+  /// The table that is named, or that is read instead of the path. May be null.
+  [[nodiscard]] const catalog::Table* table() const { return instead != nullptr ? instead->table : input.table; }
+};
+
+/// Each of the view's inputs, in order.
+std::vector<InputAndTable> inputs_and_tables(const ResolvedView& view, const Survey& survey);
 
 struct ViewRewriting {
   Syntax syntax;

@@ -180,8 +180,9 @@ class Planner {
   void inherit(const ResolvedView& view) {
     Standing& standing = standings_.at(&view.summary);
     standing.wave = kTableWave + 1;
-    for (const resolver::Input& input : view.summary.inputs) {
-      const auto table = standings_.find(table_behind(input, view, survey_));
+    for (const InputAndTable& each : inputs_and_tables(view, survey_)) {
+      const resolver::Input& input = each.input;
+      const auto table = standings_.find(each.table());
       if (table != standings_.end() && table->second.status == Status::kBlocked) wait_for(table->second, standing);
       if (input.view == nullptr || input.view == &view.summary) continue;
       const Standing& beneath = standings_.at(input.view);
@@ -287,8 +288,9 @@ class Planner {
 
   void add_crossings(const ResolvedView& view) {
     const bool is_inside = is_planned(view);
-    for (const resolver::Input& input : view.summary.inputs) {
-      const catalog::Table* table = table_behind(input, view, survey_);
+    for (const InputAndTable& each : inputs_and_tables(view, survey_)) {
+      const resolver::Input& input = each.input;
+      const catalog::Table* table = each.table();
       if (table == nullptr && input.view == nullptr) continue;
       const ObjectName& read = table != nullptr ? table->name : name_of(*input.view);
       if (survey_.selects(read) == survey_.selects(name_of(view.summary))) continue;

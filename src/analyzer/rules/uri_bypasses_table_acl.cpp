@@ -6,6 +6,7 @@
 
 #include "analyzer/path_findings.h"
 #include "analyzer/rule.h"
+#include "base/limits.h"
 #include "resolver/expansion/path_fix.h"
 #include "resolver/lineage.h"
 
@@ -33,9 +34,7 @@ constexpr RuleInfo kInfo{
     .good = "CREATE VIEW mart.pay AS SELECT id, salary FROM hr.pay;",
 };
 
-// Each try at a fix resolves the whole view again. A view may read thousands of paths, and as many tables may share
-// one.
-constexpr std::size_t kPathsFixed = 16;
+// Each try at a fix resolves the whole view again, and thousands of tables may share a path.
 constexpr std::size_t kFixesTried = 3;
 
 /// Where a path and a table's files meet.
@@ -141,7 +140,8 @@ void check(const ResolvedView& view, Findings& findings) {
   }
   for (std::size_t i = 0; i < bypasses.size(); ++i) {
     const resolver::Input& input = *bypasses[i];
-    const bool can_fix = i < kPathsFixed && view.function == nullptr && !view.is_query() && !input.path->scanned;
+    const bool can_fix =
+        i < limits::kMaxPathsFixed && view.function == nullptr && !view.is_query() && !input.path->scanned;
     const Fix fix = can_fix ? find_fix(view, input) : Fix();
     for (const TableOverlap& overlap : *input.path->tables) {
       const std::string table = overlap.table->name.str();

@@ -1,5 +1,6 @@
 #include "resolver/expansion/path_fix.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -70,34 +71,48 @@ bool has_same_columns(const Summary& before, const Summary& after) {
 
 }  // namespace
 
-bool replace_path(Rewrite& rewrite, const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
+bool may_replace_path(const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
   const PathRead& read = *path_input.path;
   // These readers make up their own names or order for `*`.
   const bool infers_columns = read.format == "csv" || read.format == "json";
   if (read.has_selector || reads_raw_content(read) || (infers_columns && !view.unknown_columns.empty())) return false;
-  const std::optional<std::vector<std::string>> values = equal_partitions(read, table);
-  if (!values) return false;
+  return equal_partitions(read, table).has_value();
+}
+
+bool replace_path(Rewrite& rewrite, const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
+  const std::optional<std::vector<std::string>> values = equal_partitions(*path_input.path, table);
+  if (!values || !may_replace_path(view, path_input, table)) return false;
 
   const auto index = static_cast<std::uint32_t>(&path_input - view.inputs.data());
   const std::string replacement = values->empty() ? rewrite.spell(table.table->name)
                                                   : select_partitions(rewrite, *table.table, *values, rewrite.target());
-  for (const auto& [relation, binding] : rewrite.relations()) {
-    if (binding.input == index) rewrite.replace_relation(*relation, {{{replacement}}}, !values->empty());
+  for (const auto& [relation, binding] : rewrite.relations(index)) {
+    rewrite.replace_relation(*relation, {{{replacement}}}, !values->empty());
   }
   return true;
 }
 
 std::optional<std::string> read_table_instead(const ViewGraph& graph, const Summary& view, const Input& path_input,
                                               const catalog::TableOverlap& table) {
-  const PathRead& read = *path_input.path;
+  const PathAndTable replacement{&path_input, &table};
+  return read_tables_instead(graph, view, {&replacement, 1});
+}
+
+std::optional<std::string> read_tables_instead(const ViewGraph& graph, const Summary& view,
+                                               std::span<const PathAndTable> replacements) {
+  const auto is_at_home = [&](const PathAndTable& each) { return each.table->catalog == &graph.catalog(); };
   if (view.status != Summary::Status::kAnalyzed || view.function != nullptr || view.view->data_source ||
-      view.view->materialized || table.catalog != &graph.catalog()) {
+      view.view->materialized || !std::ranges::all_of(replacements, is_at_home)) {
     return std::nullopt;
   }
   const catalog::View& definition = *view.view;
   const Syntax syntax{.dialect = definition.syntax.dialect, .ansi = definition.syntax.ansi};
   Rewrite rewrite(bind(definition, graph.catalog()), graph, syntax);
-  if (!replace_path(rewrite, view, path_input, table)) return std::nullopt;
+  absl::flat_hash_set<std::string_view> replaced;
+  for (const auto& [path_input, table] : replacements) {
+    if (!replace_path(rewrite, view, *path_input, *table)) return std::nullopt;
+    replaced.insert(path_input->path->uri);
+  }
   // ALTER VIEW takes names in the database of whoever runs it, and drops the view's column list.
   rewrite.make_self_contained();
   const std::string query = text_of(rewrite.whole_view_query(query_of(*rewrite.text().parsed.statement)->span));
@@ -109,7 +124,7 @@ std::optional<std::string> read_table_instead(const ViewGraph& graph, const Summ
   };
   if (std::ranges::any_of(fixed.input_views, is_new_view)) return std::nullopt;
   graph.finish(fixed);
-  const auto still_reads_path = [&](const Input& input) { return input.path && input.path->uri == read.uri; };
+  const auto still_reads_path = [&](const Input& input) { return input.path && replaced.contains(input.path->uri); };
   if (!fixed.summary.problems.empty() || std::ranges::any_of(fixed.summary.inputs, still_reads_path) ||
       !has_same_columns(view, fixed.summary)) {
     return std::nullopt;

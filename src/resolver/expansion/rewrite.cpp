@@ -34,9 +34,12 @@ Rewrite::Rewrite(BoundText text, const ViewGraph& graph, const Syntax& target)
     frozen_.insert(references_.frozen_relations.begin(), references_.frozen_relations.end());
 }
 
-std::vector<std::pair<const ast::Relation*, RelationBinding>> Rewrite::relations() const {
-  std::vector<std::pair<const ast::Relation*, RelationBinding>> relations(text_.relations.begin(),
-                                                                          text_.relations.end());
+std::vector<std::pair<const ast::Relation*, RelationBinding>> Rewrite::relations(
+    std::optional<std::uint32_t> input) const {
+  std::vector<std::pair<const ast::Relation*, RelationBinding>> relations;
+  for (const auto& [relation, binding] : text_.relations) {
+    if (!input || binding.input == *input) relations.emplace_back(relation, binding);
+  }
   std::ranges::sort(relations, {}, [](const auto& entry) { return entry.first->span; });
   return relations;
 }

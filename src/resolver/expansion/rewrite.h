@@ -25,8 +25,9 @@ class Rewrite {
   [[nodiscard]] const Syntax& target() const { return target_; }
   [[nodiscard]] TextEdits& edits() { return edits_; }
 
-  /// The names and file functions of its FROM clauses, in the order of the text.
-  [[nodiscard]] std::vector<std::pair<const ast::Relation*, RelationBinding>> relations() const;
+  /// The names and file functions of its FROM clauses, in the order of the text: all, or those of one input.
+  [[nodiscard]] std::vector<std::pair<const ast::Relation*, RelationBinding>> relations(
+      std::optional<std::uint32_t> input = {}) const;
 
   /// Puts `replacement`, a name or a query in parentheses, in the place of a relation, whose columns stay reachable as
   /// they were. `column_names` renames them, unless the relation has a list of its own.

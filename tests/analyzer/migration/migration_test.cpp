@@ -267,6 +267,49 @@ TEST(Plan, DrillViewsAreReadBackWithTheSameLineage) {
   }
 }
 
+/// A view of `count` partitions, each read by its path.
+std::string view_of_partitions(int count, std::string_view more_branches = "") {
+  std::vector<std::string> branches;
+  branches.reserve(count);
+  for (int i = 0; i < count; ++i) branches.push_back(absl::StrCat("SELECT a FROM parquet.`s3://lake/t/p=", i, "`"));
+  return absl::StrCat("CREATE TABLE t (a INT, p INT) USING parquet PARTITIONED BY (p) LOCATION 's3://lake/t';\n",
+                      "CREATE VIEW v AS ", absl::StrJoin(branches, " UNION ALL "), more_branches, ";");
+}
+
+/// The paths that are left to a person, and those that have a fix.
+std::pair<int, int> by_hand_and_fixed(const Warehouse& warehouse) {
+  std::pair<int, int> counts;
+  for (const Finding& finding : must(warehouse.lint({})).findings) {
+    counts.first += absl::StrContains(finding.help, "by hand") ? 1 : 0;
+    counts.second += finding.fix.empty() ? 0 : 1;
+  }
+  return counts;
+}
+
+TEST(ViewOfManyPaths, ReadsTablesInsteadOnBothSidesOfTheLimit) {
+  for (const int count : {16, 17, 64, 65, 300}) {
+    SCOPED_TRACE(count);
+    const Warehouse warehouse = of_script(view_of_partitions(count));
+    EXPECT_EQ(by_hand_and_fixed(warehouse), std::pair(0, 16));
+    std::string files;
+    for (const Plan::File& file : must(warehouse.plan({})).files) files += file.text;
+    EXPECT_THAT(files, HasSubstr(absl::StrCat("WHERE p = '", count - 1, "'")));
+  }
+}
+
+TEST(ViewOfManyPaths, LeavesToAPersonOnlyAPathThatIsNoTable) {
+  const Warehouse warehouse =
+      of_script(view_of_partitions(100, " UNION ALL SELECT a FROM parquet.`s3://lake/t/p=1/one.parquet`"));
+  EXPECT_EQ(by_hand_and_fixed(warehouse), std::pair(1, 16));
+}
+
+TEST(ViewOfManyPaths, TriesTheFirstApartIfTheyDoNotFitTogether) {
+  // Replacing the Parquet read leaves the same path read as text. The two make one finding.
+  const std::string twice = " UNION ALL SELECT length(value) FROM text.`s3://lake/t/p=0`";
+  EXPECT_EQ(by_hand_and_fixed(of_script(view_of_partitions(64, twice))), std::pair(1, 16));
+  EXPECT_EQ(by_hand_and_fixed(of_script(view_of_partitions(70, twice))), std::pair(1 + 6, 16));
+}
+
 /// What the README beside the sample exports says of their migration.
 class MigrationSamples : public testing::Test {
  protected:

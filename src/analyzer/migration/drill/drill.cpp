@@ -105,8 +105,8 @@ void check_view_for_drill(const ResolvedView& view, const Survey& survey, Faults
   const resolver::BoundText text = resolver::bind(definition, view.graph.catalog());
   if (text.parsed.statement == nullptr) return;
   resolver::AnsiReview review = resolver::review_as_ansi(view.graph, definition, AnsiFlavor::kDrill);
-  const bool has_tables_for_paths = std::ranges::all_of(summary.inputs, [&](const resolver::Input& input) {
-    return !input.path || table_instead_of(input, view, survey) != nullptr;
+  const bool has_tables_for_paths = std::ranges::all_of(inputs_and_tables(view, survey), [](const InputAndTable& each) {
+    return !each.input.path || each.instead != nullptr;
   });
   for (const Problem& construct : review.declined) {
     const bool is_mended = has_tables_for_paths && construct.message == resolver::kReadByPath;

@@ -6,6 +6,7 @@
 #include "analyzer/migration/moved_view.h"
 #include "analyzer/migration/unity_catalog/constructs.h"
 #include "analyzer/migration/unity_catalog/unity_catalog.h"
+#include "base/limits.h"
 #include "resolver/expansion/path_fix.h"
 #include "resolver/expansion/rewrite.h"
 
@@ -55,14 +56,14 @@ constexpr RuleInfo kHiveqlConstruct{
     .good = "CREATE VIEW masked AS SELECT id, if(is_account_group_member('hr'), salary, NULL) AS salary FROM pay;",
 };
 
-void check_path(const resolver::Input& input, const ResolvedView& view, const Survey& survey, Faults& faults) {
+void check_path(const InputAndTable& read, bool gets_fix, const ResolvedView& view, Faults& faults) {
+  const auto& [input, instead] = read;
   const resolver::PathRead& path = *input.path;
   const Place place = view.summary.text.at(input.span);
   Fault& fault = faults.add(kReadsPath, view, "reads the path " + path.uri, &place);
   fault.uri = path.uri;
   if (path.scanned) fault.confidence = Confidence::kLow;
   if (const catalog::Mount* mount = path.location.mount()) fault.mount = mount->mount_point;
-  const catalog::TableOverlap* instead = table_instead_of(input, view, survey);
   const catalog::TableOverlap* owner =
       instead != nullptr || !path.tables || path.tables->empty() ? instead : &path.tables->front();
   fault.effect = instead != nullptr ? Effect::kMended : Effect::kBlocks;
@@ -74,13 +75,15 @@ void check_path(const resolver::Input& input, const ResolvedView& view, const Su
   fault.target_estate = owner->catalog->estate_name();
   fault.help = absl::StrCat("read FROM ", fault.target, " instead",
                             instead != nullptr ? "" : ", by hand: its rows or columns may differ");
-  if (instead != nullptr)
+  if (instead != nullptr && gets_fix)
     fault.fix = resolver::read_table_instead(view.graph, view.summary, input, *instead).value_or("");
 }
 
 void check_view_text(const ResolvedView& view, const Survey& survey, Faults& faults) {
-  for (const resolver::Input& input : view.summary.inputs) {
-    if (input.path) check_path(input, view, survey, faults);
+  std::size_t replaced = 0;
+  for (const InputAndTable& each : inputs_and_tables(view, survey)) {
+    if (each.instead != nullptr) ++replaced;
+    if (each.input.path) check_path(each, replaced <= limits::kMaxPathsFixed, view, faults);
   }
   const auto add = [&](const Construct& construct, Effect effect) {
     const Place place = view.summary.text.at(construct.span);
