@@ -22,6 +22,7 @@ static_assert(static_cast<int>(resolver::Role::kSort) == static_cast<int>(Lineag
 
 std::vector<Lineage::Use> uses_of(const std::vector<resolver::Use>& traced, std::string_view estate) {
   std::vector<Lineage::Use> uses;
+  uses.reserve(traced.size());
   for (const resolver::Use& use : traced) {
     uses.push_back({.estate = std::string(use.catalog != nullptr ? use.catalog->estate_name() : estate),
                     .dataset = use.table != nullptr ? use.table->name.str() : location_of(*use.path),
