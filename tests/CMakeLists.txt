@@ -38,6 +38,8 @@ viewshed_tests(report viewshed_api)
 
 viewshed_tests(api viewshed_api)
 
+# As in src/sources/metastore/thrift.
+set_property(SOURCE fuzz/scripted_metastore.cpp PROPERTY COMPILE_OPTIONS -fno-strict-enums -fno-sanitize=enum)
 viewshed_tests(fuzz viewshed_api viewshed_reference_lexer viewshed_metastore_wire)
 
 # Only the fuzz preset can link it.

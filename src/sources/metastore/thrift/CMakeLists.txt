@@ -21,3 +21,9 @@ add_dependencies(viewshed_metastore_wire metastore_sources)
 target_include_directories(viewshed_metastore_wire SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(viewshed_metastore_wire PRIVATE -w $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(viewshed_metastore_wire PUBLIC thrift::thrift OpenSSL::SSL ${SASL_LIBRARY} ${CMAKE_DL_LIBS})
+
+# Thrift keeps a reply's type bytes in enums, and refuses a bad one only later. So where its protocols are compiled, an
+# enum may hold any value.
+set(open_enums -fno-strict-enums -fno-sanitize=enum)
+target_compile_options(viewshed_metastore_wire PRIVATE ${open_enums})
+set_property(SOURCE connection.cpp TARGET_DIRECTORY viewshed_sources PROPERTY COMPILE_OPTIONS ${open_enums})
