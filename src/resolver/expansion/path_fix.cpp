@@ -44,6 +44,12 @@ std::optional<std::vector<std::string>> equal_partitions(const PathRead& read, c
   return values;
 }
 
+bool reads_as_a_table_does(const Summary& view, const PathRead& read) {
+  // These readers make up their own names or order for `*`.
+  const bool infers_columns = read.format == "csv" || read.format == "json";
+  return !read.has_selector && !reads_raw_content(read) && (!infers_columns || view.unknown_columns.empty());
+}
+
 std::string select_partitions(const Rewrite& rewrite, const catalog::Table& table, std::span<const std::string> values,
                               const Syntax& syntax) {
   const std::size_t first_key = table.columns.size() - table.partition_column_count;
@@ -72,16 +78,13 @@ bool has_same_columns(const Summary& before, const Summary& after) {
 }  // namespace
 
 bool may_replace_path(const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
-  const PathRead& read = *path_input.path;
-  // These readers make up their own names or order for `*`.
-  const bool infers_columns = read.format == "csv" || read.format == "json";
-  if (read.has_selector || reads_raw_content(read) || (infers_columns && !view.unknown_columns.empty())) return false;
-  return equal_partitions(read, table).has_value();
+  return reads_as_a_table_does(view, *path_input.path) && equal_partitions(*path_input.path, table);
 }
 
 bool replace_path(Rewrite& rewrite, const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
+  if (!reads_as_a_table_does(view, *path_input.path)) return false;
   const std::optional<std::vector<std::string>> values = equal_partitions(*path_input.path, table);
-  if (!values || !may_replace_path(view, path_input, table)) return false;
+  if (!values) return false;
 
   const auto index = static_cast<std::uint32_t>(&path_input - view.inputs.data());
   const std::string replacement = values->empty() ? rewrite.spell(table.table->name)
