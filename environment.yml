@@ -22,6 +22,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - pugixml=1.15
   - tomlplusplus=3.3.0
+  - yaml=0.2.5
   - mimalloc=3.4.1
   - libthrift=0.22.0
   - thrift-compiler=0.22.0

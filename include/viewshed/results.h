@@ -191,6 +191,25 @@ struct Coverage {
     std::string reason;
     Position position;
   };
+  /// A file that seems to define or grant something, and was not read, or not whole.
+  struct Unread {
+    std::string file;
+    std::string reason;
+  };
+  /// What views read from a database that no source defines.
+  struct Missing {
+    std::string database;
+    std::string estate;
+    std::vector<std::string> tables;
+    std::size_t views_count = 0;
+  };
+  /// A gap that the user accepted, or a file that they had skipped, with their reason.
+  struct Accepted {
+    /// A file, a `file:line:column`, a view or a database.
+    std::string object;
+    std::string estate;
+    std::string reason;
+  };
 
   std::size_t tables = 0;
   std::size_t views = 0;
@@ -199,7 +218,7 @@ struct Coverage {
   std::vector<Declined> declined;
   /// Views and functions that their engine would refuse. Their reads were still checked.
   std::vector<std::string> broken;
-  /// Files of no known kind, in a folder.
+  /// Files in a folder that say nothing of this warehouse.
   std::vector<std::string> skipped_files;
   /// Statements that cannot change the warehouse.
   std::size_t skipped_statements = 0;
@@ -207,6 +226,17 @@ struct Coverage {
   std::vector<std::string> notes;
   /// Doubts about the sources, such as two definitions of one name.
   std::vector<Error> warnings;
+  std::vector<Unread> unread;
+  /// A view that reads from one of these is neither broken nor declined for it.
+  std::vector<Missing> missing;
+  std::vector<Accepted> accepted;
+  /// How files were taken where nothing said so, such as the dialect in which they were read.
+  std::vector<std::string> assumptions;
+
+  /// Whether nothing is declined, broken, unread or missing.
+  [[nodiscard]] bool is_complete() const {
+    return declined.empty() && broken.empty() && unread.empty() && missing.empty();
+  }
 };
 
 /// The findings that a `Policy` took out of an audit.

@@ -33,9 +33,29 @@ struct Source {
   /// A file, a folder, or `-` for standard input. With `text`, only a name, whose extension shows the kind.
   std::string path;
   std::optional<std::string> text;
-  Dialect dialect = Dialect::kHive;
+  /// With none, a file that is plainly Spark's or Trino's SQL is read as that, and any other as Hive's.
+  std::optional<Dialect> dialect;
   /// Names and grants bind within an estate; locations compare across all.
   std::string estate;
+  /// Variables and settings for this source's scripts alone. They stand above `Options::settings`.
+  std::vector<std::pair<std::string, std::string>> settings;
+};
+
+/// Files that are not to be read. `path` may hold `*`, `?` and `[…]`, and a folder stands for all that it holds.
+struct Skip {
+  std::string path;
+  std::string reason;
+};
+
+/// Gaps that are not to make an answer incomplete. One of the three patterns is set.
+struct Acceptance {
+  /// A view or function that was declined or is broken.
+  std::string object;
+  /// A database that views read and no source defines.
+  std::string database;
+  /// A file that was not understood whole. What was understood is still analysed.
+  std::string path;
+  std::string reason;
 };
 
 struct Options {
@@ -52,6 +72,10 @@ struct Options {
   std::vector<std::string> exclude;
   /// Told how far the reading of a live metastore has come. Called from any thread, one call at a time.
   std::function<void(std::string_view stage, std::size_t done, std::size_t total)> progress;
+  /// Of files with no byte order mark, as `iconv` names it. Empty for UTF-8.
+  std::string encoding;
+  std::vector<Skip> skips;
+  std::vector<Acceptance> acceptances;
 };
 
 /// One statement: a query, or an INSERT, MERGE, UPDATE, DELETE or CREATE … AS.
@@ -123,7 +147,8 @@ class Warehouse {
   Warehouse& operator=(Warehouse&& other) noexcept;
   ~Warehouse();
 
-  /// Statements and records that could have changed the warehouse and were not understood. Any answer may be short.
+  /// Files, statements and records that could have changed the warehouse and were not understood, unless they were
+  /// accepted. While there is one, no answer is complete.
   [[nodiscard]] std::vector<Error> errors() const;
   [[nodiscard]] std::vector<Error> warnings() const;
 

@@ -15,6 +15,9 @@ static void mask(Lineage::Column& column);
 static void mask(Label& label);
 static void mask(Hidden::Ignored& ignored);
 static void mask(Coverage::Declined& declined);
+static void mask(Coverage::Unread& unread);
+static void mask(Coverage::Missing& missing);
+static void mask(Coverage::Accepted& accepted);
 static void mask(Coverage& coverage);
 static void mask(Plan::Object& object);
 static void mask(Plan::Fix& fix);
@@ -126,8 +129,25 @@ void mask(Coverage::Declined& declined) {
 }
 
 void mask(Coverage& coverage) {
-  auto& [tables, views, analyzed, declined, broken, skipped_files, skipped_statements, notes, warnings] = coverage;
-  mask_all(tables, views, analyzed, declined, broken, skipped_files, skipped_statements, notes, warnings);
+  auto& [tables, views, analyzed, declined, broken, skipped_files, skipped_statements, notes, warnings, unread, missing,
+         accepted, assumptions] = coverage;
+  mask_all(tables, views, analyzed, declined, broken, skipped_files, skipped_statements, notes, warnings, unread,
+           missing, accepted, assumptions);
+}
+
+void mask(Coverage::Unread& unread) {
+  auto& [file, reason] = unread;
+  mask_all(file, reason);
+}
+
+void mask(Coverage::Missing& missing) {
+  auto& [database, estate, tables, views_count] = missing;
+  mask_all(database, estate, tables, views_count);
+}
+
+void mask(Coverage::Accepted& accepted) {
+  auto& [object, estate, reason] = accepted;
+  mask_all(object, estate, reason);
 }
 
 void mask(Hidden::Ignored& ignored) {

@@ -84,7 +84,7 @@ Result<std::vector<Item>> read_lines(const Source& source, std::string_view (*re
       ++number;
       if (absl::StripAsciiWhitespace(line).empty()) continue;
       Item& item = items.emplace_back();
-      Query& query = query_in(item) = {.dialect = source.dialect, .estate = source.estate};
+      Query& query = query_in(item) = {.dialect = source.dialect.value_or(Dialect::kHive), .estate = source.estate};
       const Json record = Json::parse(line, within_limit, /*allow_exceptions=*/false);
       if (const auto id = record.find("id"); id != record.end()) {
         query.id = id->is_string() ? Id{id->template get<std::string>()} : Id{.text = id->dump(), .is_json = true};
@@ -137,7 +137,8 @@ Result<std::vector<Parse>> parse(const Source& script, const Options& options) {
   run_on_deep_stack([&] {
     analyzer::Excerpts excerpts;
     parser::StatementSplitter splitter(file);
-    const sources::Script whole{file, script.dialect};
+    const sources::Script whole{
+        .text = file, .dialect = script.dialect.value_or(Dialect::kHive), .settings = script.settings};
     sources::script::Session session(only_settings(options));
     session.start(whole);
     while (const auto piece = splitter.next(session.context()->syntax)) {

@@ -144,7 +144,8 @@ Result<Warehouse> Warehouse::load(const std::vector<Source>& sources, const Opti
 
   std::vector<sources::Source> inputs;
   inputs.reserve(sources.size());
-  for (const Source& source : sources) inputs.push_back({source.path, source.text, source.dialect, source.estate});
+  for (const auto& [path, text, dialect, estate, settings] : sources)
+    inputs.push_back({path, text, dialect, estate, settings});
   absl::StatusOr<std::unique_ptr<const catalog::Warehouse>> loaded;
   const sources::LoadOptions load_options{
       .database = state->options.database,

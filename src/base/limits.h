@@ -38,6 +38,9 @@ inline constexpr int kMaxSiteFileDepth = 20;
 /// The text that references add to one setting or statement.
 inline constexpr std::size_t kMaxSettingBytes = std::size_t{1} << 20U;
 
+/// The memory that the aliases of one YAML file add to it.
+inline constexpr std::size_t kMaxYamlAliasBytes = std::size_t{256} << 20U;
+
 /// One list in a metastore's reply: a database's tables, a table's partitions, all grants.
 inline constexpr std::size_t kMaxMetastoreListItems = 10'000'000;
 

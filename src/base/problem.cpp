@@ -10,6 +10,7 @@ std::string_view to_string(ProblemCode code) {
     case ProblemCode::kUndefinedVariable: return "undefined-variable";
     case ProblemCode::kInvalidInput: return "invalid-input";
     case ProblemCode::kIncompleteExport: return "incomplete-export";
+    case ProblemCode::kUnreadFile: return "unread-file";
     case ProblemCode::kNotConstant: return "not-constant";
     case ProblemCode::kLookupFailed: return "lookup-failed";
     case ProblemCode::kUnknownLocation: return "unknown-location";

@@ -16,6 +16,8 @@ enum class ProblemCode : std::uint8_t {
   kUndefinedVariable,
   kInvalidInput,
   kIncompleteExport,
+  /// The problem is about a whole file, and `coverage.unread` lists it.
+  kUnreadFile,
   // Reads that cannot be known from metadata.
   kNotConstant,
   kLookupFailed,

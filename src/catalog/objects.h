@@ -197,6 +197,16 @@ struct Mount {
   Place place;
 };
 
+/// A read or write by path in a notebook or job, outside any view.
+struct PathUse {
+  /// What is not constant in it stands as `${name}`.
+  std::string uri;
+  /// In lower case: `delta`, `parquet`. Empty if the code does not say.
+  std::string format;
+  bool writes = false;
+  Place place;
+};
+
 /// A directory that a Drill file plugin offers as a schema.
 struct DrillWorkspace {
   /// `plugin.workspace`, in lower case.

@@ -37,18 +37,38 @@ struct EstateFacts {
   /// What scripts SET, kept only so that rules can look at it.
   Properties script_settings;
   AccessFacts access;
+  std::vector<PathUse> path_uses;
+};
+
+/// A gap that the user accepted, with their reason.
+struct AcceptedGap {
+  /// A file, a `file:line:column`, or a pattern of `Acceptances`.
+  std::string subject;
+  std::string reason;
+};
+
+/// The gaps that the user accepts, of those that show only once views are resolved.
+struct Acceptances {
+  std::vector<AcceptedGap> objects;
+  std::vector<AcceptedGap> databases;
 };
 
 /// What reading the sources left out, for the summary and the exit code.
 struct LoadReport {
-  /// Statements or records that could have changed the warehouse and were not understood. The audit is incomplete.
+  /// Files, statements or records that could have changed the warehouse and were not understood. While there is one,
+  /// no answer is complete. Each message says how to close the gap.
   std::vector<Problem> errors;
   std::vector<Problem> warnings;
   std::vector<std::string> sources_read;
-  /// Files of no known kind, in a folder.
+  /// Files in a folder that say nothing of this warehouse.
   std::vector<std::string> files_skipped;
   /// Statements that cannot change the warehouse.
   std::size_t statements_skipped = 0;
+  /// How files were taken where nothing said so. Each is a sentence without its full stop.
+  std::vector<std::string> assumptions;
+  /// Files that the user had skipped, and errors that they accepted.
+  std::vector<AcceptedGap> accepted;
+  Acceptances acceptances;
 };
 
 class Warehouse;

@@ -100,7 +100,7 @@ void place_sources(const CLI::App& app, Arguments& arguments) {
       if (seen.contains("--estate")) subject_estate = current.estate;
     }
   }
-  arguments.subject_dialect = subject_dialect.value_or(current.dialect);
+  arguments.subject_dialect = subject_dialect.value_or(current.dialect.value_or(Dialect::kHive));
   arguments.subject_estate = subject_estate.value_or(current.estate);
 }
 

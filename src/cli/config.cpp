@@ -136,20 +136,19 @@ class Reader {
 
   void read_sources(const toml::node& sources) {
     for (const toml::node* node : items_of(sources)) {
-      Config::Input input;
+      Source source;
       if (const toml::table* table = node->as_table()) {
         check_keys(*table, std::array{"path", "dialect", "estate"});
-        input.source = {.path = text_at(*table, "path"), .estate = text_at(*table, "estate")};
-        input.has_dialect = table->contains("dialect");
-        if (input.has_dialect) {
-          input.source.dialect = dialect_named(text_of(*table->get("dialect"), flag_named("--dialect").choices));
+        source = {.path = text_at(*table, "path"), .estate = text_at(*table, "estate")};
+        if (table->contains("dialect")) {
+          source.dialect = dialect_named(text_of(*table->get("dialect"), flag_named("--dialect").choices));
         }
       } else {
-        input.source.path = text_of(*node);
+        source.path = text_of(*node);
       }
-      if (input.source.path.empty()) fail(node->source(), "a source needs a path");
-      input.source.path = beside_config(input.source.path);
-      config_.sources.push_back(std::move(input));
+      if (source.path.empty()) fail(node->source(), "a source needs a path");
+      source.path = beside_config(source.path);
+      config_.sources.push_back(std::move(source));
     }
   }
 
@@ -256,7 +255,7 @@ void take_options(const Config& config, const Command& command, Arguments& argum
   const bool takes_selection =
       std::ranges::count(command.flags, "--target", &Flag::name) > 0 ||
       (!arguments.has("SOURCE") &&
-       std::ranges::any_of(config.sources, [](const Config::Input& input) { return is_metastore(input.source.path); }));
+       std::ranges::any_of(config.sources, [](const Config::Input& input) { return is_metastore(source.path); }));
   for (const Flag& flag : flags_of(command)) {
     const auto found = config.flags.find(flag.name);
     if (found == config.flags.end()) continue;
@@ -273,14 +272,15 @@ void take_options(const Config& config, const Command& command, Arguments& argum
 }
 
 void take_sources(const Config& config, Arguments& arguments) {
-  for (const auto& [source, has_dialect] : config.sources) {
+  for (const Source& source : config.sources) {
     // A file that came with a checkout must not decide where this machine connects.
     if (is_metastore(source.path) && !config.was_named) {
       throw std::runtime_error("viewshed.toml names " + source.path +
                                "; to connect to it, give --config viewshed.toml");
     }
     arguments.sources.push_back(source);
-    if (!has_dialect) arguments.sources.back().dialect = dialect_named(arguments.value("--dialect").value_or(""));
+    const std::optional<std::string> dialect = arguments.value("--dialect");
+    if (!source.dialect && dialect) arguments.sources.back().dialect = dialect_named(*dialect);
   }
 }
 

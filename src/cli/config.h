@@ -9,14 +9,9 @@
 namespace viewshed::cli {
 
 struct Config {
-  struct Input {
-    Source source;
-    bool has_dialect = false;
-  };
-
   /// False if it was only found in the current folder.
   bool was_named = false;
-  std::vector<Input> sources;
+  std::vector<Source> sources;
   /// The values of flags, by flag. Settings are those of `--set`.
   std::map<std::string, std::vector<std::string>> flags;
   Policy policy;

@@ -3,4 +3,4 @@ target_link_libraries(viewshed_sources PRIVATE absl::civil_time nlohmann_json::n
 
 add_subdirectory(metastore/thrift)
 target_link_libraries(viewshed_sources PRIVATE viewshed_metastore_wire)
-target_link_libraries(viewshed_sources PRIVATE pugixml::pugixml)
+target_link_libraries(viewshed_sources PRIVATE Iconv::Iconv pugixml::pugixml yaml::yaml)

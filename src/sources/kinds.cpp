@@ -8,6 +8,10 @@
 #include <array>
 #include <utility>
 
+#include "sources/code/notebook.h"
+#include "sources/dbt/dbt.h"
+#include "sources/embedded/shell.h"
+#include "sources/embedded/yaml_strings.h"
 #include "sources/exports/access_exports.h"
 #include "sources/exports/beeline.h"
 #include "sources/exports/databricks_grants.h"
@@ -61,6 +65,7 @@ void read_script(const InputFile& file, Reading& reading) {
   }
   warn_if_printed(file, reading);
   reading.scripts.push_back({file.text, file.dialect, file.database});
+  reading.leaves_dialect_open = !file.has_dialect;
 }
 
 struct Kind {
@@ -72,6 +77,11 @@ struct Kind {
 /// The first that fits is taken. Scripts come last, since other kinds can hold SQL.
 constexpr auto kKinds = std::to_array<Kind>({
     {"a viewshed snapshot", is_snapshot, read_snapshot},
+    {"a notebook or a Spark job: .ipynb, .py, .scala, or .sql as Databricks exports it", is_notebook_or_job,
+     read_notebook_or_job},
+    {"dbt: a project's folder, a manifest.json, or a model", is_dbt_file, read_dbt_file},
+    {"a shell script that gives SQL to hive, beeline or spark-sql", is_shell_with_sql, read_shell},
+    {"YAML with statements in its strings", is_yaml_with_sql, read_yaml_strings},
     {"AWS Glue JSON: get-databases, get-tables, get-partitions, get-user-defined-functions", is_glue, read_glue},
     {"UCX tables: CSV with database, name, object_type and table_format", is_ucx_tables, read_ucx_tables},
     {"UCX grants: CSV with principal, action_type, database and any_file", is_ucx_grants, read_ucx_grants},
@@ -107,7 +117,8 @@ bool starts_like_json(std::string_view text) {
 bool may_be_source(std::string_view extension) {
   return has_script_extension(extension) || has_json_extension(extension) ||
          is_among(extension,
-                  {"", ".csv", ".tsv", ".psv", ".xml", ".txt", ".out", ".csv2", ".tsv2", ".acl", ".ls", ".group"});
+                  {"",       ".csv", ".tsv",   ".psv",   ".xml", ".txt",  ".out", ".csv2", ".tsv2", ".acl",  ".ls",
+                   ".group", ".py",  ".scala", ".ipynb", ".sh",  ".bash", ".ksh", ".zsh",  ".yml",  ".yaml", ".r"});
 }
 
 bool read_any_kind(InputFile& file, Reading& reading) {
@@ -127,7 +138,7 @@ bool read_any_kind(InputFile& file, Reading& reading) {
       return false;
     });
   };
-  if (starts_like_json(text)) {
+  if (starts_like_json(text) && !has_script_extension(file.extension)) {
     reading.refusal = parse_json();
     if (reading.refusal) return true;
   }
@@ -138,7 +149,8 @@ bool read_any_kind(InputFile& file, Reading& reading) {
   }
   // What should be JSON and is not could have been any export.
   if (has_json_extension(file.extension) && file.json.is_null()) reading.refusal = parse_json();
-  if (!is_among(file.extension, {"", ".txt", ".out"}) && absl::StripAsciiWhitespace(text).empty()) {
+  if (is_among(file.extension, {".json", ".jsonl", ".ndjson", ".drill", ".csv", ".tsv", ".xml"}) &&
+      absl::StripAsciiWhitespace(text).empty()) {
     reading.refusal = {ProblemCode::kInvalidInput, "the file is empty; the export may have failed", file.text};
   }
   return reading.refusal.has_value();

@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/secrets.h"
 #include "base/wording.h"
+#include "sources/dbt/dbt.h"
 #include "sources/files.h"
 #include "sources/kinds.h"
 #include "sources/merge.h"
@@ -28,6 +29,8 @@ struct Input {
   const Source* source = nullptr;
   std::string path;
   bool in_folder = false;
+  /// Set if the file stands for a whole project.
+  std::optional<DbtProject> project;
   /// Nothing if it fits no kind.
   std::optional<Reading> reading;
 
@@ -59,7 +62,21 @@ void append(std::vector<Item>& to, std::vector<Item>& from) {
 
 bool is_metastore(const Source& source) { return !source.text && metastore::is_metastore_uri(source.path); }
 
-absl::StatusOr<std::vector<Input>> find_inputs(const std::vector<Source>& sources, LoadReport& report) {
+absl::StatusOr<InputFile> open_file(const std::string& path, const Source& source, const LoadOptions& options) {
+  absl::StatusOr<Place> text = source.text ? text_of(path, *source.text) : read_text(path);
+  if (!text.ok()) return text.status();
+  InputFile file{.text = *std::move(text),
+                 .extension = absl::AsciiStrToLower(fs::path(path).extension().string()),
+                 .dialect = source.dialect.value_or(Dialect::kHive),
+                 .database = absl::AsciiStrToLower(options.database),
+                 .has_dialect = source.dialect.has_value(),
+                 .settings = options.settings};
+  file.settings.insert(file.settings.end(), source.settings.begin(), source.settings.end());
+  return file;
+}
+
+absl::StatusOr<std::vector<Input>> find_inputs(const std::vector<Source>& sources, const LoadOptions& options,
+                                               LoadReport& report) {
   std::vector<Input> inputs;
   for (const Source& source : sources) {
     if (is_metastore(source)) continue;
@@ -70,24 +87,30 @@ absl::StatusOr<std::vector<Input>> find_inputs(const std::vector<Source>& source
     }
     absl::StatusOr<FolderListing> listing = list_folder(source.path);
     if (!listing.ok()) return listing.status();
+    const auto open = [&](const std::string& path) { return open_file(path, source, options); };
+    std::vector<DbtProject> projects = take_dbt_projects(listing->files, open);
     for (std::string& path : listing->files) inputs.push_back({&source, std::move(path), true});
+    for (DbtProject& project : projects) inputs.push_back({&source, project.path, true, std::move(project)});
     append(report.files_skipped, listing->skipped);
   }
   return inputs;
 }
 
 void read_input(Input& input, const LoadOptions& options) {
-  std::string extension = absl::AsciiStrToLower(fs::path(input.path).extension().string());
-  if (input.in_folder && !may_be_source(extension)) return;
-  const Source& source = *input.source;
-  const absl::StatusOr<Place> text = source.text ? text_of(input.path, *source.text) : read_text(input.path);
+  const auto open = [&](const std::string& path) { return open_file(path, *input.source, options); };
   Reading reading;
-  if (text.ok()) {
-    InputFile file{*text, std::move(extension), source.dialect, absl::AsciiStrToLower(options.database)};
-    if (!read_any_kind(file, reading)) return;
-  } else {
-    reading.refusal = {ProblemCode::kInvalidInput, absl::StrCat("cannot be read: ", text.status().message()),
+  if (input.project) {
+    read_dbt_project(*input.project, open, reading);
+  } else if (input.in_folder && !may_be_source(absl::AsciiStrToLower(fs::path(input.path).extension().string()))) {
+    return;
+  } else if (absl::StatusOr<InputFile> file = open(input.path); !file.ok()) {
+    reading.refusal = {ProblemCode::kInvalidInput, absl::StrCat("cannot be read: ", file.status().message()),
                        Place::whole(input.path, "")};
+  } else if (!read_any_kind(*file, reading)) {
+    return;
+  }
+  for (Script& script : reading.scripts) {
+    script.settings.insert(script.settings.end(), input.source->settings.begin(), input.source->settings.end());
   }
   input.reading = std::move(reading);
 }
@@ -110,6 +133,8 @@ void join_reports(const std::multimap<std::string_view, LoadReport*>& of_files, 
   for (const auto& [path, of_file] : of_files) {
     append(report.errors, of_file->errors);
     append(report.files_skipped, of_file->files_skipped);
+    append(report.assumptions, of_file->assumptions);
+    append(report.accepted, of_file->accepted);
     report.statements_skipped += of_file->statements_skipped;
     for (Problem& warning : of_file->warnings) {
       if (warning.place.source && warning.place.span.end == 0) {
@@ -195,7 +220,7 @@ absl::StatusOr<std::unique_ptr<const catalog::Warehouse>> load(const std::vector
     return failure("--include and --exclude choose what to read from a thrift:// source, and none was given");
   }
   catalog::WarehouseBuilder builder;
-  absl::StatusOr<std::vector<Input>> inputs = find_inputs(sources, builder.report());
+  absl::StatusOr<std::vector<Input>> inputs = find_inputs(sources, options, builder.report());
   if (!inputs.ok()) return inputs.status();
   parallel_for(inputs->size(), options.threads, [&](std::size_t i) { read_input((*inputs)[i], options); });
   for (const Source& source : sources) {

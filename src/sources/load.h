@@ -18,8 +18,9 @@ struct Source {
   /// A file, a folder, a metastore's URI, or `-` for standard input. With `text`, only a name.
   std::string path;
   std::optional<std::string> text;
-  Dialect dialect = Dialect::kHive;
+  std::optional<Dialect> dialect;
   std::string estate;
+  std::vector<std::pair<std::string, std::string>> settings;
 };
 
 struct LoadOptions {

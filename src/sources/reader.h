@@ -21,11 +21,16 @@ struct InputFile {
   Place text;
   /// In lower case, with its dot. Empty for standard input.
   std::string extension;
+  /// Hive, unless the user stated another.
   Dialect dialect = Dialect::kHive;
   /// The current database at the start of a script.
   std::string database = "default";
   /// The first JSON document, if the file starts with one; else null.
   Value json;
+  /// Whether the user stated `dialect`. If not, a reader goes by what the file shows.
+  bool has_dialect = false;
+  /// What the user set for this file: the settings of the run, then those of its source. The last of a key wins.
+  std::vector<std::pair<std::string, std::string>> settings;
 
   [[nodiscard]] Place place_of(const Value& value) const { return text.at(value.span); }
 
@@ -51,14 +56,21 @@ struct Reading {
   /// For estates that the file itself names.
   std::vector<catalog::EstateFacts> named_estates;
   std::vector<SiteSetting> site_settings;
-  /// Replayed last, in order, on top of what all other files state.
+  /// Replayed last, in order, on top of what all other files state. The loader fills in their settings.
   std::vector<Script> scripts;
+  /// Whether the dialect of `scripts` is only a default, which the loader may change by what their SQL shows.
+  bool leaves_dialect_open = false;
   catalog::LoadReport report;
   /// Why nothing in the file can be used.
   std::optional<Problem> refusal;
 
   void add_error(std::string message, Place place, ProblemCode code = ProblemCode::kInvalidInput) {
     report.errors.push_back({code, std::move(message), std::move(place)});
+  }
+
+  /// The file of `place` seems to define or grant something that was not read. `reason` says how to close the gap.
+  void leave_unread(std::string reason, Place place) {
+    add_error(std::move(reason), std::move(place), ProblemCode::kUnreadFile);
   }
 };
 

@@ -73,40 +73,6 @@ std::optional<Place> partition_writer(const Place& statement, std::string_view v
   return may_write && mentions(statement.text(), {"partition"}) ? std::optional(statement) : std::nullopt;
 }
 
-/// Databricks exports a notebook's `%sql`, `%python` and `%md` cells as comments. This blanks out what hides those in
-/// SQL, so that positions stay, and warns of code that seems to define something.
-Place with_sql_cells(const Place& script, catalog::LoadReport& report) {
-  constexpr std::string_view kMagic = "-- MAGIC";
-  if (!absl::StrContains(script.text(), kMagic)) return script;
-  std::string text(script.text());
-  const auto blank = [&text](std::string_view part) {
-    std::fill_n(text.begin() + (part.data() - text.data()), part.size(), ' ');
-  };
-  std::string language;
-  for (const std::string_view line : absl::StrSplit(std::string_view(text), '\n')) {
-    if (parser::starts_with_cell_divider(line)) language.clear();
-    if (!line.starts_with(kMagic)) continue;
-    const std::string_view code = absl::StripLeadingAsciiWhitespace(line.substr(kMagic.size()));
-    if (language.empty() && code.starts_with('%')) {
-      language = first_word(code.substr(1));
-      if (language == "sql") blank(code.substr(0, 1 + language.size()));
-    }
-    if (language == "sql") {
-      blank(line.substr(0, kMagic.size()));
-    } else if (language == "run" || (is_one_of(language, {"python", "scala", "r"}) &&
-                                     mentions(code, {"create", "grant ", "saveastable", "fs.mount"}))) {
-      const auto begin = static_cast<std::uint32_t>(script.span.begin + (code.data() - text.data()));
-      report.warnings.push_back({ProblemCode::kUnsupported,
-                                 absl::StrCat("a %", language, " cell is not run, so what it defines is not checked"),
-                                 script.at({begin, begin + 1})});
-      language = "reported";
-    }
-  }
-  const Span whole = Span::whole(text);
-  const LineColumn start = script.source->position(script.span.begin);
-  return {std::make_shared<const SourceText>(script.source->name(), std::move(text), start), whole};
-}
-
 void replay_statement(const Place& written, std::optional<Problem> damage, script::Replay& replay,
                       catalog::LoadReport& report) {
   auto [text, unset] = replay.session().substitute(written);
@@ -141,10 +107,11 @@ void replay_scripts(std::span<const Script> scripts, catalog::EstateFacts& estat
     script::Replay replay(estate, report);
     for (const Script& script : scripts) {
       replay.session().start(script);
-      const Place text = with_sql_cells(script.text, report);
-      parser::StatementSplitter splitter(text);
-      while (auto piece = splitter.next(replay.session().context()->syntax)) {
-        replay_statement(text.at(piece->span), std::move(piece->error), replay, report);
+      for (const Place& text : script.pieces.value_or(std::vector{script.text})) {
+        parser::StatementSplitter splitter(text);
+        while (auto piece = splitter.next(replay.session().context()->syntax)) {
+          replay_statement(text.at(piece->span), std::move(piece->error), replay, report);
+        }
       }
     }
     replay.finish();

@@ -145,7 +145,7 @@ void Session::update(Context context) {
       !context.script->is_printed &&
       !is(dialect == Dialect::kSpark ? "spark.sql.variable.substitute" : "hive.variable.substitute", "false");
   context.user = setting({"user.name"});
-  context.is_databricks = is_databricks_;
+  context.is_databricks = is_databricks_ || context.script->is_databricks;
   context.hive_warehouse = setting({"hive.metastore.warehouse.dir", "metastore.warehouse.dir"});
   context.hive_external_warehouse =
       setting({"hive.metastore.warehouse.external.dir", "metastore.warehouse.external.dir"});

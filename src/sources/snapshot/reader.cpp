@@ -259,6 +259,8 @@ class SnapshotReader {
       append(estate.role_members);
     } else if (kind == "mount") {
       append(estate.mounts);
+    } else if (kind == "path-use") {
+      append(estate.path_uses);
     } else if (kind == "drill-workspace") {
       append(estate.drill_workspaces);
     } else if (kind == "setting" || kind == "script-setting") {

@@ -203,6 +203,20 @@ void describe(auto& io, Is<catalog::Mount> auto& fact) {
   io("at", place);
 }
 
+void describe(auto& io, Is<catalog::PathUse> auto& fact) {
+  auto& [uri, format, writes, place] = fact;
+  io("uri", uri);
+  io("format", format);
+  io("writes", writes);
+  io("at", place);
+}
+
+void describe(auto& io, Is<catalog::AcceptedGap> auto& fact) {
+  auto& [subject, reason] = fact;
+  io("subject", subject);
+  io("reason", reason);
+}
+
 void describe(auto& io, Is<catalog::DrillWorkspace> auto& fact) {
   auto& [schema, uri, place] = fact;
   io("schema", schema);
@@ -220,17 +234,20 @@ void describe(auto& io, Is<Problem> auto& fact) {
 /// Its collections are records of their own.
 void describe(auto& io, Is<catalog::EstateFacts> auto& fact) {
   auto& [name, databases, tables, views, functions, grants, roles, role_members, mounts, is_databricks, has_mount_table,
-         drill_workspaces, settings, script_settings, access] = fact;
+         drill_workspaces, settings, script_settings, access, path_uses] = fact;
   io("name", name);
   io("databricks", is_databricks);
   io("mount_table", has_mount_table);
 }
 
-/// Errors and warnings are records of their own. What a snapshot was read from is the snapshot.
+/// Errors and warnings are records of their own. What a snapshot was read from is the snapshot, and `acceptances` come
+/// from the configuration of each run.
 void describe(auto& io, Is<catalog::LoadReport> auto& fact) {
-  auto& [errors, warnings, sources_read, files_skipped, statements_skipped] = fact;
+  auto& [errors, warnings, sources_read, files_skipped, statements_skipped, assumptions, accepted, acceptances] = fact;
   io("files", files_skipped);
   io("statements", statements_skipped);
+  io("assumptions", assumptions);
+  io("accepted", accepted);
 }
 
 }  // namespace viewshed::sources::snapshot

@@ -206,6 +206,7 @@ void write_estate(const catalog::Estate& estate, RecordWriter& writer) {
     if (is_worth_keeping(setting)) writer.record("script-setting", setting);
   }
   write_all("mount", facts.mounts);
+  write_all("path-use", facts.path_uses);
   write_all("drill-workspace", facts.drill_workspaces);
   for (const auto& [name, database] : facts.databases) writer.record("database", database);
   for (const catalog::Table* table : estate.tables()) {
@@ -248,7 +249,10 @@ void write_snapshot(const catalog::Warehouse& warehouse, std::ostream& out) {
   const catalog::LoadReport& report = warehouse.report();
   for (const Problem& error : report.errors) writer.record("error", writer.masked(error));
   for (const Problem& warning : report.warnings) writer.record("warning", writer.masked(warning));
-  if (!report.files_skipped.empty() || report.statements_skipped > 0) writer.record("skipped", report);
+  if (!report.files_skipped.empty() || report.statements_skipped > 0 || !report.assumptions.empty() ||
+      !report.accepted.empty()) {
+    writer.record("skipped", report);
+  }
   writer.begin("end");
   writer("records", writer.records());
   writer.end();
