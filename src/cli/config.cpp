@@ -255,7 +255,7 @@ void take_options(const Config& config, const Command& command, Arguments& argum
   const bool takes_selection =
       std::ranges::count(command.flags, "--target", &Flag::name) > 0 ||
       (!arguments.has("SOURCE") &&
-       std::ranges::any_of(config.sources, [](const Config::Input& input) { return is_metastore(source.path); }));
+       std::ranges::any_of(config.sources, [](const Source& source) { return is_metastore(source.path); }));
   for (const Flag& flag : flags_of(command)) {
     const auto found = config.flags.find(flag.name);
     if (found == config.flags.end()) continue;
