@@ -27,4 +27,16 @@ void set_property(Properties& properties, Property property) {
   }
 }
 
+std::string_view declared_name(const View& view) {
+  const std::string_view name = view.name.name;
+  return view.temporary ? name.substr(0, name.rfind(kDefinitionMark)) : name;
+}
+
+ObjectName meant_by(const View* reader, ObjectName relation) {
+  if (reader == nullptr) return relation;
+  const auto earlier = std::ranges::find(reader->earlier, relation, &View::EarlierRelation::relation);
+  if (earlier != reader->earlier.end()) relation.name = earlier->kept_as;
+  return relation;
+}
+
 }  // namespace viewshed::catalog

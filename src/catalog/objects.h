@@ -104,6 +104,10 @@ struct Table {
   /// Its name in its definition.
   Place place;
   Origin origin = Origin::kCatalog;
+  /// For a shallow clone: where the files lie that it shares with its source.
+  std::vector<StoredPath> cloned_directories;
+  /// The variable in its location, if the value came from outside its script.
+  std::string location_variable;
 };
 
 struct View {
@@ -111,6 +115,12 @@ struct View {
   struct FrozenRelation {
     ObjectName relation;
     std::vector<std::string> columns;
+  };
+  /// A temporary relation that the body names, and that a later statement replaced or dropped.
+  struct EarlierRelation {
+    ObjectName relation;
+    /// The name, in the same database, of the definition that stood when the view was made.
+    std::string kept_as;
   };
   /// A view with no query: `CREATE TEMPORARY VIEW v USING format OPTIONS (path …)`.
   struct DataSource {
@@ -142,7 +152,17 @@ struct View {
   Properties properties;
   /// Its name in its definition.
   Place place;
+  std::vector<EarlierRelation> earlier;
 };
+
+/// A temporary view `v` that was replaced or dropped is kept as `v#1`, `v#2` and so on.
+inline constexpr char kDefinitionMark = '#';
+
+/// The view's name as its script wrote it: `v` for `v#1`.
+std::string_view declared_name(const View& view);
+
+/// What `relation` stands for in the body of `reader`, which is null for a statement.
+ObjectName meant_by(const View* reader, ObjectName relation);
 
 /// The database under which temporary views and functions are kept. Global temporary views are in `global_temp`.
 inline constexpr std::string_view kTemporaryDatabase = "session";

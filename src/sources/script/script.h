@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,21 @@
 #include "viewshed/dialect.h"
 
 namespace viewshed::sources {
+
+/// A table or temporary view that code makes without SQL. Its columns are not known, and it gives way to any other
+/// definition of its name.
+struct CodeRelation {
+  /// How many of the script's `pieces` run before it.
+  std::size_t pieces_before = 0;
+  /// As given to Spark: `t`, `db.t` or `global_temp.t`, perhaps with backticks or `${name}`.
+  std::string name;
+  bool temporary = false;
+  /// In lower case. Empty for the default.
+  std::string format;
+  /// Empty for a managed table.
+  std::string location;
+  Place place;
+};
 
 struct Script {
   Place text;
@@ -26,6 +42,12 @@ struct Script {
   bool is_databricks = false;
   /// Those of its source, which stand above the estate's.
   std::vector<std::pair<std::string, std::string>> settings;
+  /// The folder, as the user named it, in which the file was found. Empty for a file that the user named.
+  std::string folder;
+  /// In the order of `pieces_before`.
+  std::vector<CodeRelation> code_relations;
+  /// The sorted indexes of those `pieces` that may not run, such as one under an `if`. They take nothing away.
+  std::vector<std::size_t> conditional_pieces;
 };
 
 /// Replays the scripts of one estate, in order, on top of what `estate` holds. Its settings and mounts must be loaded.

@@ -103,12 +103,14 @@ void describe(auto& io, Is<catalog::Storage> auto& fact) {
 
 /// Partitions are records of their own.
 void describe(auto& io, Is<catalog::Table> auto& fact) {
-  auto& [name, columns, partition_columns, external, location, storage, partitions, owner, properties, place, origin] =
-      fact;
+  auto& [name, columns, partition_columns, external, location, storage, partitions, owner, properties, place, origin,
+         cloned_directories, location_variable] = fact;
   describe(io, name);
   io("origin", origin);
   io("external", external);
   io("location", location);
+  io("location_variable", location_variable);
+  io("cloned_directories", cloned_directories);
   io("columns", columns);
   io("partition_columns", partition_columns);
   io("storage", storage);
@@ -131,6 +133,12 @@ void describe(auto& io, Is<catalog::View::FrozenRelation> auto& fact) {
   io("columns", columns);
 }
 
+void describe(auto& io, Is<catalog::View::EarlierRelation> auto& fact) {
+  auto& [relation, kept_as] = fact;
+  describe(io, relation);
+  io("kept_as", kept_as);
+}
+
 void describe(auto& io, Is<catalog::View::DataSource> auto& fact) {
   auto& [format, options] = fact;
   io("format", format);
@@ -139,7 +147,7 @@ void describe(auto& io, Is<catalog::View::DataSource> auto& fact) {
 
 void describe(auto& io, Is<catalog::View> auto& fact) {
   auto& [name, body, data_source, syntax, default_database, default_catalog, columns, query_outputs, frozen, temporary,
-         materialized, declined, owner, properties, place] = fact;
+         materialized, declined, owner, properties, place, earlier] = fact;
   describe(io, name);
   io.query("query", body);
   io("data_source", data_source);
@@ -149,6 +157,7 @@ void describe(auto& io, Is<catalog::View> auto& fact) {
   io("columns", columns);
   io("query_outputs", query_outputs);
   io("frozen", frozen);
+  io("earlier", earlier);
   io("temporary", temporary);
   io("materialized", materialized);
   io("declined", declined);
