@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "viewshed/access.h"
 #include "viewshed/migration.h"
@@ -18,6 +19,9 @@ namespace [[gnu::visibility("default")]] viewshed {
 
 /// Such as `2 ignored, 7 in the baseline`. Empty if nothing is hidden.
 [[nodiscard]] std::string to_string(const Hidden& hidden);
+
+/// What was not checked, accepted or skipped, a line for each, for a format that has no place for it.
+[[nodiscard]] std::vector<std::string> coverage_lines(const Coverage& coverage);
 
 struct TextStyle {
   bool color = false;

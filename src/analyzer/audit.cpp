@@ -22,10 +22,12 @@ void resolve_all(const catalog::Estate& estate, resolver::ViewGraph& graph, cons
   for (const catalog::Function* function : functions) bodies.push_back(&*function->definition);
   graph.add(bodies);
 
-  for (const catalog::View* view : estate.views()) resolved.push_back({graph.summary(*view), graph, grants});
-  for (const catalog::Function* function : functions) {
-    resolved.push_back({graph.summary(*function->definition), graph, grants, function});
-  }
+  const ViewGaps gaps(estate);
+  const auto add = [&](const resolver::Summary& summary, const catalog::Function* function) {
+    resolved.push_back({summary, graph, grants, function, gaps.of(summary)});
+  };
+  for (const catalog::View* view : estate.views()) add(graph.summary(*view), nullptr);
+  for (const catalog::Function* function : functions) add(graph.summary(*function->definition), function);
 }
 
 namespace {

@@ -4,6 +4,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "analyzer/view_problems.h"
@@ -16,7 +17,7 @@ namespace {
 using Status = resolver::Summary::Status;
 
 /// Gathers objects by the reason why something about them is unknown, so that one reason is one note.
-class Gaps {
+class Notes {
  public:
   void add(std::string_view what, std::string_view why, std::string object) {
     std::vector<std::string>& objects = objects_[{what, std::string(why)}];
@@ -39,45 +40,97 @@ class Gaps {
   std::map<std::pair<std::string_view, std::string>, std::vector<std::string>> objects_;
 };
 
-void add_table_gaps(const catalog::Estate& estate, Gaps& gaps) {
+/// A program's temporary view, which stands among the tables only so that views may name it.
+bool is_data_frame(const catalog::Table* table) { return table->storage.format == "dataframe"; }
+
+void add_table_notes(const catalog::Estate& estate, Notes& notes) {
   constexpr std::string_view kWhat = "the files of";
   for (const catalog::Table* table : estate.tables()) {
+    if (is_data_frame(table)) continue;
     const catalog::ResolvedPath& location = estate.location_of(*table);
     if (!catalog::has_files(table->storage)) {
-      gaps.add("the data of", "another system keeps it, not a file system", table->name.str());
+      notes.add("the data of", "another system keeps it, not a file system", table->name.str());
     } else if (table->location.uri.empty()) {
-      gaps.add(kWhat, "no source gives a location", table->name.str());
+      notes.add(kWhat, "no source gives a location", table->name.str());
     } else if (absl::StrContainsIgnoreCase(table->storage.input_format, "SymlinkTextInputFormat")) {
-      gaps.add(kWhat, "its files only list other files", table->name.str());
+      notes.add(kWhat, "its files only list other files", table->name.str());
     } else if (!location.unknown.empty()) {
-      gaps.add(kWhat, location.unknown, table->name.str());
+      notes.add(kWhat, location.unknown, table->name.str());
     }
   }
 }
 
-void add_view_gaps(const ResolvedView& view, Gaps& gaps) {
-  constexpr std::string_view kWhat = "the paths in";
-  for (const resolver::Input& input : view.summary.inputs) {
-    if (!input.path) continue;
-    if (!input.path->location.unknown.empty()) {
-      gaps.add(kWhat, input.path->location.unknown, view.name());
-    } else if (!input.path->tables) {
-      gaps.add(kWhat, "some tables could lie anywhere", view.name());
-    }
-  }
-  if (!view.summary.code.empty()) gaps.add("the code in", "metadata does not show what it reads", view.name());
+void add_code_notes(const ResolvedView& view, Notes& notes) {
+  if (!view.summary.code.empty()) notes.add("the code in", "metadata does not show what it reads", view.name());
   if (view.summary.status == Status::kDeclined) return;
   for (const std::string& function : view.summary.unknown_functions) {
-    gaps.add("the code in", absl::StrCat("no source defines the function ", function), view.name());
+    notes.add("the code in", absl::StrCat("no source defines the function ", function), view.name());
   }
 }
 
 Coverage::Declined declined(const ResolvedView& view, Excerpts& excerpts) {
-  const Problem* problem = main_problem(view.summary);
+  const resolver::Summary& summary = view.summary;
+  const std::optional<Problem> path = summary.status == Status::kDeclined ? std::nullopt : unknown_path_in(summary);
+  const Problem* problem = path ? &*path : main_problem(view);
   return {.object = view.name(),
           .estate = std::string(view.estate()),
           .reason = problem != nullptr ? excerpts.message_of(*problem) : "its text could not be analysed",
-          .position = position_of(problem != nullptr ? problem->place : view.summary.view->place)};
+          .position = position_of(problem != nullptr ? problem->place : summary.view->place)};
+}
+
+/// Fills `declined`, `broken`, `missing` and `accepted`.
+void add_gaps_of_views(std::span<const ResolvedView> views, const catalog::Acceptances& acceptances, Excerpts& excerpts,
+                       Coverage& coverage) {
+  const AcceptedNames accepted_objects(acceptances.objects);
+  std::map<std::pair<std::string, std::string>, Coverage::Missing> databases;
+  for (const ResolvedView& view : views) {
+    const ViewGap& gap = view.gap;
+    if (!gap.is_declined && !gap.is_broken && gap.missing.empty()) continue;
+    if (const std::string* reason = accepted_objects.reason_for(view.name())) {
+      coverage.accepted.push_back({view.name(), std::string(view.estate()), *reason});
+      continue;
+    }
+    if (gap.is_declined) coverage.declined.push_back(declined(view, excerpts));
+    if (gap.is_broken) coverage.broken.push_back(view.name());
+    absl::flat_hash_set<std::string_view> counted;
+    for (const resolver::Input* input : gap.missing) {
+      Coverage::Missing& missing = databases[{std::string(view.estate()), input->missing.database}];
+      missing.tables.push_back(input->missing.str());
+      if (counted.insert(input->missing.database).second) ++missing.views_count;
+    }
+  }
+  std::ranges::sort(coverage.broken);
+
+  const AcceptedNames accepted_databases(acceptances.databases);
+  for (auto& [key, missing] : databases) {
+    std::tie(missing.estate, missing.database) = key;
+    if (const std::string* reason = accepted_databases.reason_for(missing.database)) {
+      coverage.accepted.push_back({missing.database, missing.estate, *reason});
+      continue;
+    }
+    std::ranges::sort(missing.tables);
+    missing.tables.erase(std::ranges::unique(missing.tables).begin(), missing.tables.end());
+    coverage.missing.push_back(std::move(missing));
+  }
+}
+
+/// A fault at one place of an export is declined there, and also leaves its file unread.
+void add_gaps_of_sources(const catalog::LoadReport& report, Excerpts& excerpts, Coverage& coverage) {
+  absl::flat_hash_set<std::string_view> unread;
+  for (const Problem& error : report.errors) {
+    const Place& place = error.place;
+    const bool is_unread =
+        place.source && (error.code == ProblemCode::kUnreadFile || error.code == ProblemCode::kIncompleteExport);
+    if (is_unread && unread.insert(place.source->name()).second) {
+      coverage.unread.push_back({place.source->name(), excerpts.message_of(error)});
+      if (error.code == ProblemCode::kUnreadFile && place.span.end == 0) continue;
+    }
+    coverage.declined.push_back({.object = place.source ? where(place) : "sources",
+                                 .reason = excerpts.message_of(error),
+                                 .position = position_of(place)});
+  }
+  for (const auto& [subject, reason] : report.accepted)
+    coverage.accepted.push_back({.object = subject, .reason = reason});
 }
 
 }  // namespace
@@ -86,37 +139,38 @@ Coverage coverage_of(const catalog::Warehouse& warehouse, std::span<const Resolv
   const catalog::LoadReport& report = warehouse.report();
   Coverage coverage{.skipped_files = report.files_skipped,
                     .skipped_statements = report.statements_skipped,
-                    .warnings = excerpts.errors_of(report.warnings)};
-  Gaps gaps;
+                    .warnings = excerpts.errors_of(report.warnings),
+                    .assumptions = report.assumptions};
+  add_gaps_of_views(views, report.acceptances, excerpts, coverage);
+  add_gaps_of_sources(report, excerpts, coverage);
+  Notes notes;
   for (const ResolvedView& view : views) {
-    const Status status = view.summary.status;
-    if (view.function == nullptr && status != Status::kDeclined) ++coverage.analyzed;
-    if (status == Status::kDeclined) coverage.declined.push_back(declined(view, excerpts));
-    if (status == Status::kBroken) coverage.broken.push_back(view.name());
-    add_view_gaps(view, gaps);
+    if (view.function == nullptr && !view.gap.is_declined) ++coverage.analyzed;
+    add_code_notes(view, notes);
   }
-  std::ranges::sort(coverage.broken);
-  for (const Problem& error : report.errors) {
-    coverage.declined.push_back({.object = error.place.source ? where(error.place) : "sources",
-                                 .reason = excerpts.message_of(error),
-                                 .position = position_of(error.place)});
-  }
-
   for (const auto& estate : warehouse.estates()) {
-    coverage.tables += estate->tables().size();
+    coverage.tables += static_cast<std::size_t>(std::ranges::count_if(estate->tables(), std::not_fn(is_data_frame)));
     coverage.views += estate->views().size();
-    add_table_gaps(*estate, gaps);
+    add_table_notes(*estate, notes);
   }
-  gaps.write_to(coverage.notes);
+  notes.write_to(coverage.notes);
   return coverage;
 }
 
 std::vector<std::string> table_gaps(const catalog::Warehouse& warehouse) {
-  Gaps gaps;
-  for (const auto& estate : warehouse.estates()) add_table_gaps(*estate, gaps);
-  std::vector<std::string> notes;
-  gaps.write_to(notes);
-  return notes;
+  Notes notes;
+  for (const auto& estate : warehouse.estates()) add_table_notes(*estate, notes);
+  std::vector<std::string> texts;
+  notes.write_to(texts);
+  return texts;
+}
+
+Coverage gaps_of(const catalog::Warehouse& warehouse, std::span<const ResolvedView> views) {
+  Excerpts excerpts;
+  Coverage coverage;
+  add_gaps_of_views(views, warehouse.report().acceptances, excerpts, coverage);
+  add_gaps_of_sources(warehouse.report(), excerpts, coverage);
+  return coverage;
 }
 
 }  // namespace viewshed::analyzer

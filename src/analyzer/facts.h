@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyzer/grants.h"
+#include "analyzer/view_gaps.h"
 #include "catalog/warehouse.h"
 #include "resolver/view_graph.h"
 
@@ -18,6 +19,8 @@ struct ResolvedView {
   const Grants& grants;
   /// Null for a view.
   const catalog::Function* function = nullptr;
+  /// Known only for what `resolve_all` gives.
+  ViewGap gap;
 
   [[nodiscard]] bool is_query() const { return summary.view == nullptr; }
   [[nodiscard]] std::string name() const {

@@ -15,8 +15,13 @@ bool engine_would_refuse(ProblemCode code) { return code >= ProblemCode::kUnknow
 
 }  // namespace
 
-const Problem* main_problem(const resolver::Summary& view) {
-  const auto accounts_for_status = [&view](const Problem& problem) {
+const Problem* main_problem(const ResolvedView& resolved) {
+  const resolver::Summary& view = resolved.summary;
+  absl::flat_hash_set<std::uint32_t> in_missing_databases;
+  for (const resolver::Input* input : resolved.gap.missing) in_missing_databases.insert(input->span.begin);
+  const auto accounts_for_status = [&](const Problem& problem) {
+    if (problem.code == ProblemCode::kUnknownTable && in_missing_databases.contains(problem.place.span.begin))
+      return false;
     return problem.code != ProblemCode::kBrokenDependency &&
            engine_would_refuse(problem.code) == (view.status == Status::kBroken);
   };
@@ -29,7 +34,7 @@ Draft& add_problem_finding(Findings& findings, const RuleInfo& rule, const Resol
                            std::string_view predicate) {
   const resolver::Summary& summary = view.summary;
   Draft& draft = findings.add(rule, view, predicate);
-  draft.problem = main_problem(summary);
+  draft.problem = main_problem(view);
   const bool has_place = draft.problem != nullptr && draft.problem->place.source;
   draft.marks.push_back({has_place ? draft.problem->place : summary.view->place});
   if (summary.problems.size() > 1) {

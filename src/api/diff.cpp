@@ -7,10 +7,13 @@
 namespace viewshed::api {
 namespace {
 
-std::vector<Diff::Break> breaks_in(const Warehouse& warehouse, const Audit& audit) {
-  if (audit.coverage.broken.empty()) return {};
+Graph graph_of_views(const Warehouse& warehouse) {
   const std::vector<ViewName> views = warehouse.views();
-  return review::broken_views(audit, warehouse.graph(std::vector<Subject>(views.begin(), views.end())));
+  return warehouse.graph(std::vector<Subject>(views.begin(), views.end()));
+}
+
+bool may_have_breaks(const Coverage& coverage) {
+  return !coverage.broken.empty() || !coverage.missing.empty() || !coverage.accepted.empty();
 }
 
 }  // namespace
@@ -19,9 +22,13 @@ Diff diff_of_audits(const Warehouse& old, const Warehouse& now, const Policy& po
   Audit before = old.audit();
   Audit after = now.audit();
   Diff changes;
-  const auto name = [](const Diff::Break& view) { return std::tie(view.estate, view.object); };
-  std::ranges::set_difference(breaks_in(now, after), breaks_in(old, before), std::back_inserter(changes.breaks), {},
-                              name, name);
+  if (may_have_breaks(after.coverage)) {
+    const Graph earlier = graph_of_views(old);
+    const auto name = [](const Diff::Break& view) { return std::tie(view.estate, view.object); };
+    std::ranges::set_difference(review::broken_views(after, graph_of_views(now), earlier),
+                                review::broken_views(before, earlier), std::back_inserter(changes.breaks), {}, name,
+                                name);
+  }
   review::compare_findings(std::move(before), std::move(after), policy, rules(), changes);
   return changes;
 }

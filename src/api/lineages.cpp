@@ -2,9 +2,11 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
+#include "analyzer/view_gaps.h"
 #include "base/secrets.h"
 #include "resolver/lineage.h"
 
@@ -83,6 +85,14 @@ std::vector<Problem> fill(Lineage& lineage, const resolver::Summary& summary, st
         {std::move(column.name), column.type.str(), std::move(column.sources), std::move(column.influences)});
   }
   lineage.complete = traced.complete;
+  for (const resolver::PathRead* read : traced.paths) {
+    // A query's own path is in plain sight of whoever asks.
+    const auto is_own = [read](const resolver::Input& input) { return input.path && &*input.path == read; };
+    const std::string why = analyzer::why_unknown(*read);
+    if (why.empty() || (summary.view == nullptr && std::ranges::any_of(summary.inputs, is_own))) continue;
+    traced.problems.push_back({ProblemCode::kUnknownLocation, absl::StrCat(read->uri, ": ", why)});
+    lineage.complete = false;
+  }
   lineage.is_view = summary.view != nullptr;
   if (detail == LineageDetail::kRoles) {
     const resolver::Uses uses = resolver::trace_uses(summary);
@@ -138,6 +148,7 @@ void GraphBuilder::add(const resolver::Summary* summary, std::string_view estate
     const auto [index, next] = pending_.back();
     pending_.pop_back();
     graph_.nodes[index].complete = next->status != resolver::Summary::Status::kDeclined;
+    graph_.complete &= !analyzer::unknown_path_in(*next);
     absl::flat_hash_set<std::size_t> seen;
     for (const resolver::Input& input : next->inputs) {
       const std::size_t read = input_node(input, estate);

@@ -10,6 +10,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "parser/parser.h"
+#include "sources/engines.h"
 #include "sources/files.h"
 #include "viewshed/viewshed.h"
 
@@ -19,9 +20,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-Result<Place> text_of(const Source& source) {
-  if (source.text) return {sources::text_of(source.path, *source.text)};
-  absl::StatusOr<Place> text = sources::read_text(source.path);
+Result<Place> text_of(const Source& source, const std::string& encoding = {}) {
+  absl::StatusOr<Place> text =
+      source.text ? sources::text_of(source.path, *source.text) : sources::read_text(source.path, encoding);
   if (text.ok()) return {*std::move(text)};
   return {.error = mask_secrets(absl::StrCat(source.path, ": cannot be read: ", text.status().message()))};
 }
@@ -130,7 +131,7 @@ std::vector<Parse> parse(std::span<const Query> queries, const Options& options)
 }
 
 Result<std::vector<Parse>> parse(const Source& script, const Options& options) {
-  const Result<Place> read = text_of(script);
+  const Result<Place> read = text_of(script, options.encoding);
   if (!read.value) return {.error = read.error};
   const Place& file = *read.value;
   std::vector<Parse> answers;
@@ -138,7 +139,9 @@ Result<std::vector<Parse>> parse(const Source& script, const Options& options) {
     analyzer::Excerpts excerpts;
     parser::StatementSplitter splitter(file);
     const sources::Script whole{
-        .text = file, .dialect = script.dialect.value_or(Dialect::kHive), .settings = script.settings};
+        .text = file,
+        .dialect = script.dialect ? *script.dialect : sources::own_engine_of({&file, 1}).dialect,
+        .settings = script.settings};
     sources::script::Session session(only_settings(options));
     session.start(whole);
     while (const auto piece = splitter.next(session.context()->syntax)) {

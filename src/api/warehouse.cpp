@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
+#include <stdexcept>
 
 #include "analyzer/audit.h"
 #include "analyzer/excerpts.h"
@@ -37,6 +38,28 @@ struct Bound {
 };
 
 Error error_of(ProblemCode code, std::string message) { return {std::string(to_string(code)), std::move(message)}; }
+
+sources::LoadOptions load_options_of(const Options& options) {
+  sources::LoadOptions load{
+      .database = absl::AsciiStrToLower(options.database),
+      .settings = options.settings,
+      .threads = options.threads,
+      .metastore = {.selection = {options.include, options.exclude}, .progress = options.progress},
+      .encoding = options.encoding,
+  };
+  for (const auto& [path, reason] : options.skips) {
+    if (path.empty() || reason.empty()) throw std::invalid_argument("a skip needs a path and a reason");
+    load.skips.push_back({path, reason});
+    load.accepted_files.push_back({path, reason});
+  }
+  for (const auto& [object, database, path, reason] : options.acceptances) {
+    if (reason.empty()) throw std::invalid_argument("a gap is accepted only with a reason");
+    if (!object.empty()) load.acceptances.objects.push_back({object, reason});
+    if (!database.empty()) load.acceptances.databases.push_back({database, reason});
+    if (!path.empty()) load.accepted_files.push_back({path, reason});
+  }
+  return load;
+}
 
 }  // namespace
 
@@ -147,14 +170,8 @@ Result<Warehouse> Warehouse::load(const std::vector<Source>& sources, const Opti
   for (const auto& [path, text, dialect, estate, settings] : sources)
     inputs.push_back({path, text, dialect, estate, settings});
   absl::StatusOr<std::unique_ptr<const catalog::Warehouse>> loaded;
-  const sources::LoadOptions load_options{
-      .database = state->options.database,
-      .settings = options.settings,
-      .threads = options.threads,
-      .metastore = {.selection = {options.include, options.exclude}, .progress = options.progress},
-  };
   try {
-    state->run([&] { loaded = sources::load(inputs, load_options); });
+    state->run([&] { loaded = sources::load(inputs, load_options_of(options)); });
   } catch (const std::exception& failure) {
     return {.error = mask_secrets(failure.what())};
   }
@@ -249,7 +266,9 @@ Graph Warehouse::graph(std::span<const Subject> subjects) const {
       builder.add(summary, bound.estate, bound.id.value_or(Id{"query"}).text);
     }
   });
-  return std::move(builder).finish();
+  Graph graph = std::move(builder).finish();
+  graph.complete &= state_->catalog->report().errors.empty();
+  return graph;
 }
 
 Result<std::vector<Decision>> Warehouse::check(std::span<const Question> questions, const CheckOptions& options) const {
@@ -310,7 +329,10 @@ std::vector<Lineage> Warehouse::lineage(std::span<const Subject> subjects, Linea
       if (all[i].view == nullptr) return;
       problems[i] = api::fill(answers[i], all[i].graph->summary(*all[i].view), all[i].estate, detail);
     });
-    for (std::size_t i = 0; i < all.size(); ++i) state_->finish(answers[i], all[i], problems[i]);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      state_->finish(answers[i], all[i], problems[i]);
+      answers[i].complete &= state_->catalog->report().errors.empty();
+    }
     parallel_for(all.size(), state_->options.threads, [&](std::size_t i) { api::mask(answers[i]); });
   });
   return answers;

@@ -41,11 +41,15 @@ nlohmann::ordered_json json_of(const std::vector<Error>& errors) {
   return all;
 }
 
-std::vector<Source> sources_of(Request& request, Dialect dialect) {
+std::optional<Dialect> stated_dialect(Request& request, std::optional<Dialect> otherwise = {}) {
+  return request.has("dialect") ? request.dialect(Dialect::kHive) : otherwise;
+}
+
+std::vector<Source> sources_of(Request& request, std::optional<Dialect> dialect) {
   std::vector<Source> sources;
   for (Request& each : request.objects("sources")) {
-    sources.push_back(
-        {each.required_text("path"), each.text("text"), each.dialect(dialect), each.text("estate").value_or("")});
+    sources.push_back({each.required_text("path"), each.text("text"), stated_dialect(each, dialect),
+                       each.text("estate").value_or(""), each.text_pairs("settings")});
     each.finish();
   }
   return sources;
@@ -66,6 +70,16 @@ Options options_of(Request& request) {
   for (const std::string& name : request.texts("models")) options.models.push_back(model_of(name));
   options.include = request.texts("include");
   options.exclude = request.texts("exclude");
+  options.encoding = request.text("encoding").value_or("");
+  for (Request& each : request.objects("skip")) {
+    options.skips.push_back({each.required_text("path"), each.required_text("reason")});
+    each.finish();
+  }
+  for (Request& each : request.objects("accept")) {
+    options.acceptances.push_back({each.text("object").value_or(""), each.text("database").value_or(""),
+                                   each.text("path").value_or(""), each.required_text("reason")});
+    each.finish();
+  }
   return options;
 }
 
@@ -239,7 +253,8 @@ void call_who(Call& call) {
 
 void call_parse(Call& call) {
   const std::vector<Query> queries = queries_of(call);
-  const std::vector<Source> scripts = sources_of(call.request, call.dialect());
+  const std::vector<Source> scripts =
+      sources_of(call.request, call.loaded != nullptr ? call.dialect() : stated_dialect(call.request));
   const Options options = options_of(call.request);
   call.request.finish();
   for (const Parse& answer : parse(queries, options)) write_json(call.out, answer);
@@ -292,7 +307,7 @@ constexpr std::pair<std::string_view, void (*)(Call&)> kCommands[] = {
 
 std::unique_ptr<viewshed_warehouse> load(Request request, std::ostream& out) {
   const Dialect dialect = request.dialect(Dialect::kHive);
-  const std::vector<Source> sources = sources_of(request, dialect);
+  const std::vector<Source> sources = sources_of(request, stated_dialect(request));
   const Options options = options_of(request);
   request.finish();
   Warehouse warehouse = value_of(Warehouse::load(sources, options));

@@ -117,6 +117,7 @@ Options options_of(const Arguments& arguments) {
   for (const std::string& name : arguments.values("--model")) options.models.push_back(*model_named(name));
   options.include = arguments.values("--include");
   options.exclude = arguments.values("--exclude");
+  options.encoding = arguments.value("--encoding").value_or("");
   return options;
 }
 
@@ -163,6 +164,8 @@ Arguments arguments_of(const Command& command, const CLI::App& app, std::list<Wa
   if (arguments.sources.empty() && command.operands != Operands::kScripts) take_sources(config, arguments);
   check_required(command, arguments);
   arguments.options = options_of(arguments);
+  arguments.options.skips = config.skips;
+  arguments.options.acceptances = config.acceptances;
   arguments.policy = config.policy;
   if (!command.formats.empty()) {
     arguments.format = arguments.value("--format").value_or(arguments.has("--queries") ? "jsonl" : command.formats[0]);

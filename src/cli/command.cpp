@@ -48,7 +48,7 @@ std::vector<Flag> flags_of(const Command& command) {
          .repeatable = true});
   }
   add({.name = "--dialect",
-       .help = "Given once, for everything; else for what follows (default hive)",
+       .help = "Given once, for everything; else for what follows (default: as each file shows, or hive)",
        .choices = {"hive", "spark", "trino", "drill"},
        .repeatable = true});
   add({.name = "--estate",
@@ -57,6 +57,7 @@ std::vector<Flag> flags_of(const Command& command) {
        .repeatable = true});
   add({.name = "--set", .value = "KEY=VALUE", .help = "A setting, as from a site file or SET", .repeatable = true});
   add({.name = "--database", .value = "NAME", .help = "The current database (default: default)"});
+  add({.name = "--encoding", .value = "NAME", .help = "Of files with no byte order mark (default UTF-8)"});
   add({.name = "--threads", .value = "N", .help = "How many to use (default 0: one per core)"});
   if (command.operands != Operands::kWord) {
     add({.name = "--config", .value = "FILE", .help = "The configuration (default: viewshed.toml, if it is here)"});

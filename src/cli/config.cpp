@@ -14,14 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
+using Settings = std::vector<std::pair<std::string, std::string>>;
 
 constexpr std::int64_t kConfigVersion = 1;
 constexpr std::string_view kDefaultConfig = "viewshed.toml";
 
 // The flags that describe a warehouse or a team's standards. The others describe one run.
-constexpr auto kOptions = std::to_array<std::string_view>({"baseline", "catalog", "connection", "database", "dialect",
-                                                           "exclude", "fail-on", "include", "min-confidence",
-                                                           "min-severity", "model", "namespace", "target", "threads"});
+constexpr auto kOptions = std::to_array<std::string_view>(
+    {"baseline", "catalog", "connection", "database", "dialect", "encoding", "exclude", "fail-on", "include",
+     "min-confidence", "min-severity", "model", "namespace", "target", "threads"});
 
 bool is_metastore(std::string_view path) { return path.find("://") != std::string_view::npos; }
 
@@ -53,13 +54,18 @@ class Reader {
       fail(root.contains("version") ? root["version"].node()->source() : root.source(),
            "this viewshed reads configurations that start with version = 1");
     }
-    check_keys(root, std::array{"version", "sources", "options", "settings", "severity", "ignore"});
+    check_keys(root, std::array{"version", "sources", "options", "settings", "severity", "ignore", "skip", "accept"});
     for (const auto& [key, node] : root) {
       if (key == "sources") read_sources(node);
       if (key == "options") read_options(table_of(node));
-      if (key == "settings") read_settings(table_of(node), "");
+      if (key == "settings") {
+        for (const auto& [name, value] : settings_of(table_of(node)))
+          config_.flags["--set"].emplace_back(name).append("=").append(value);
+      }
       if (key == "severity") read_severities(table_of(node));
       if (key == "ignore") read_ignores(node);
+      if (key == "skip") read_skips(node);
+      if (key == "accept") read_acceptances(node);
     }
     return std::move(config_);
   }
@@ -138,8 +144,9 @@ class Reader {
     for (const toml::node* node : items_of(sources)) {
       Source source;
       if (const toml::table* table = node->as_table()) {
-        check_keys(*table, std::array{"path", "dialect", "estate"});
+        check_keys(*table, std::array{"path", "dialect", "estate", "settings"});
         source = {.path = text_at(*table, "path"), .estate = text_at(*table, "estate")};
+        if (const toml::node* settings = table->get("settings")) source.settings = settings_of(table_of(*settings));
         if (table->contains("dialect")) {
           source.dialect = dialect_named(text_of(*table->get("dialect"), flag_named("--dialect").choices));
         }
@@ -169,14 +176,46 @@ class Reader {
   }
 
   /// Unquoted, `fs.defaultFS` is a key within a table.
-  void read_settings(const toml::table& settings, const std::string& prefix) {
-    for (const auto& [key, node] : settings) {
+  [[nodiscard]] Settings settings_of(const toml::table& table, const std::string& prefix = {}) const {
+    Settings settings;
+    for (const auto& [key, node] : table) {
       const std::string name = prefix + std::string(key.str());
       if (node.is_table()) {
-        read_settings(*node.as_table(), name + ".");
+        std::ranges::move(settings_of(*node.as_table(), name + "."), std::back_inserter(settings));
       } else {
-        config_.flags["--set"].push_back(name + "=" + text_of(node));
+        settings.emplace_back(name, text_of(node));
       }
+    }
+    return settings;
+  }
+
+  /// One that starts with `*` matches in any folder.
+  [[nodiscard]] std::string path_pattern_at(const toml::table& table) const {
+    const std::string pattern = text_at(table, "path");
+    return pattern.empty() || pattern.starts_with('*') ? pattern : beside_config(pattern);
+  }
+
+  void read_skips(const toml::node& skips) {
+    for (const toml::node* node : items_of(skips)) {
+      const toml::table& table = table_of(*node);
+      check_keys(table, std::array{"path", "reason"});
+      Skip skip{.path = path_pattern_at(table), .reason = text_at(table, "reason")};
+      if (skip.path.empty() || skip.reason.empty()) fail(table.source(), "a skip needs a path and a reason");
+      config_.skips.push_back(std::move(skip));
+    }
+  }
+
+  void read_acceptances(const toml::node& acceptances) {
+    for (const toml::node* node : items_of(acceptances)) {
+      const toml::table& table = table_of(*node);
+      check_keys(table, std::array{"object", "database", "path", "reason"});
+      if (!table.contains("reason") || table.size() != 2) {
+        fail(table.source(), "an accepted gap needs a reason, and one of object, database and path");
+      }
+      config_.acceptances.push_back({.object = text_at(table, "object"),
+                                     .database = text_at(table, "database"),
+                                     .path = path_pattern_at(table),
+                                     .reason = text_at(table, "reason")});
     }
   }
 

@@ -15,6 +15,8 @@ struct Config {
   /// The values of flags, by flag. Settings are those of `--set`.
   std::map<std::string, std::vector<std::string>> flags;
   Policy policy;
+  std::vector<Skip> skips;
+  std::vector<Acceptance> acceptances;
 };
 
 /// The file that `--config` names, or else the one in the current folder, or else an empty one. A fault is thrown,

@@ -19,6 +19,23 @@ Warehouse load_showing_progress(const Arguments& arguments, const std::vector<So
   return value_of(Warehouse::load(sources, options));
 }
 
+/// Unless `tells_all`, one message is given only a few times, and a long list is cut short.
+void tell(const std::vector<Error>& problems, const std::string& level, bool tells_all) {
+  constexpr std::size_t kMostOfOneMessage = 3;
+  constexpr std::size_t kMostTold = 20;
+  std::map<std::string_view, std::size_t> counts;
+  std::size_t told = 0;
+  for (const Error& problem : problems) {
+    if (!tells_all && (told == kMostTold || ++counts[problem.message] > kMostOfOneMessage)) continue;
+    write_text(std::clog, problem, level, "viewshed");
+    ++told;
+  }
+  if (const std::size_t left = problems.size() - told; left > 0) {
+    std::clog << "viewshed: " << left << " more " << level << (left == 1 ? "" : "s")
+              << ", which 'audit --verbose' lists\n";
+  }
+}
+
 }  // namespace
 
 void check_subject(const Arguments& arguments) {
@@ -50,8 +67,8 @@ const Warehouse& load(const Arguments& arguments) { return load(arguments, argum
 const Warehouse& load(const Arguments& arguments, const std::vector<Source>& sources) {
   const Warehouse& warehouse = arguments.loaded->emplace_back(load_showing_progress(arguments, sources));
   if (!arguments.quiet) {
-    for (const Error& warning : warehouse.warnings()) write_text(std::clog, warning, "warning", "viewshed");
-    for (const Error& error : warehouse.errors()) write_text(std::clog, error, "error", "viewshed");
+    tell(warehouse.warnings(), "warning", arguments.has("--verbose"));
+    tell(warehouse.errors(), "error", arguments.has("--verbose"));
     std::clog.flush();
   }
   return warehouse;

@@ -24,14 +24,30 @@ mode_t mode_for(const fs::file_status& existing) {
 
 }  // namespace
 
-Output::Output(std::string path) : path_(std::move(path)) {
+CauseKeeper::int_type CauseKeeper::overflow(int_type character) {
+  const char byte = traits_type::to_char_type(character);
+  return character == traits_type::eof() || xsputn(&byte, 1) == 1 ? traits_type::not_eof(character)
+                                                                  : traits_type::eof();
+}
+
+std::streamsize CauseKeeper::xsputn(const char* text, std::streamsize size) {
+  return note(next_.sputn(text, size) == size) ? size : 0;
+}
+
+int CauseKeeper::sync() { return note(next_.pubsync() == 0) ? 0 : -1; }
+
+bool CauseKeeper::note(bool succeeded) {
+  if (!succeeded && cause_ == 0) cause_ = errno;
+  return succeeded;
+}
+
+Output::Output(std::string path) : path_(std::move(path)), keeper_(path_.empty() ? *std::cout.rdbuf() : file_) {
   if (path_.empty()) return;
   std::error_code error;
   const fs::file_status existing = fs::status(path_, error);
   if (fs::exists(existing) && !fs::is_regular_file(existing)) {
     // A device or a pipe cannot be replaced.
-    file_.open(path_, std::ios::binary);
-    check();
+    if (file_.open(path_, std::ios::out | std::ios::binary) == nullptr) fail(errno);
     return;
   }
   destination_ = fs::weakly_canonical(path_, error);
@@ -40,25 +56,22 @@ Output::Output(std::string path) : path_(std::move(path)) {
   const int descriptor = mkstemp(draft.data());
   if (descriptor < 0) fail(errno);
   draft_.emplace(draft);
-  file_.open(draft, std::ios::binary);
+  file_.open(draft, std::ios::out | std::ios::binary);
   fchmod(descriptor, mode_for(existing));
   close(descriptor);
 }
 
-std::ostream& Output::stream() { return path_.empty() ? std::cout : file_; }
-
 bool Output::is_terminal() const { return path_.empty() && isatty(STDOUT_FILENO) != 0; }
 
 void Output::check() {
-  if (!stream()) fail(errno);
+  if (!stream_) fail(keeper_.cause());
 }
 
 void Output::commit() {
   stream().flush();
   check();
   if (path_.empty()) return;
-  file_.close();
-  check();
+  if (file_.close() == nullptr) fail(errno);
   if (draft_ && std::rename(draft_->path().c_str(), destination_.c_str()) != 0) fail(errno);
   draft_.reset();
 }

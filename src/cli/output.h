@@ -3,11 +3,32 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <ostream>
+#include <streambuf>
 #include <string>
 
 #include "draft.h"
 
 namespace viewshed::cli {
+
+/// Passes writes on, and keeps the cause of the first that fails: it may be on another thread, whose `errno` is lost.
+class CauseKeeper : public std::streambuf {
+ public:
+  explicit CauseKeeper(std::streambuf& next) : next_(next) {}
+
+  [[nodiscard]] int cause() const { return cause_; }
+
+ protected:
+  int_type overflow(int_type character) override;
+  std::streamsize xsputn(const char* text, std::streamsize size) override;
+  int sync() override;
+
+ private:
+  bool note(bool succeeded);
+
+  std::streambuf& next_;
+  int cause_ = 0;
+};
 
 /// Where results go. A regular file appears whole, or stays as it was. Failures throw `std::system_error`.
 class Output {
@@ -15,7 +36,7 @@ class Output {
   /// Standard output if `path` is empty.
   explicit Output(std::string path);
 
-  [[nodiscard]] std::ostream& stream();
+  [[nodiscard]] std::ostream& stream() { return stream_; }
   [[nodiscard]] bool is_terminal() const;
 
   /// Throws if a write has failed.
@@ -30,7 +51,9 @@ class Output {
   std::string path_;
   std::filesystem::path destination_;
   std::optional<Draft> draft_;
-  std::ofstream file_;
+  std::filebuf file_;
+  CauseKeeper keeper_;
+  std::ostream stream_{&keeper_};
 };
 
 }  // namespace viewshed::cli

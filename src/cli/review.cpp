@@ -43,13 +43,7 @@ void write(Output& output, const Audit& audit, const Arguments& arguments, const
 void tell_what_is_left_out(const Audit& audit) {
   if (const std::string hidden = to_string(audit.hidden); !hidden.empty())
     std::clog << "Not listed: " << hidden << ".\n";
-  for (const std::string& note : audit.coverage.notes) std::clog << "Not checked: " << printable(note) << '\n';
-  for (const Coverage::Declined& item : audit.coverage.declined) {
-    std::clog << "Not checked: " << printable(item.object + ": " + item.reason) << '\n';
-  }
-  for (const std::string& file : audit.coverage.skipped_files) {
-    std::clog << "Not checked: " << printable(file) << ": not a known kind of file\n";
-  }
+  for (const std::string& line : coverage_lines(audit.coverage)) std::clog << printable(line) << '\n';
   for (const Finding& finding : audit.fixed) std::clog << "Fixed: " << printable(finding.message) << '\n';
   std::clog.flush();
 }
@@ -131,7 +125,7 @@ ExitCode review(const Arguments& arguments, const Examine& examine, std::span<co
   write(output, audit, arguments, warehouse, applied);
   output.commit();
   if (fails(arguments, audit.findings)) return ExitCode::kFindings;
-  return exit_code(audit.coverage.declined.empty() && audit.coverage.broken.empty());
+  return exit_code(audit.coverage.is_complete());
 }
 
 }  // namespace viewshed::cli

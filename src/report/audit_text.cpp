@@ -9,7 +9,9 @@
 #include <ostream>
 #include <tuple>
 
+#include "base/coverage_lines.h"
 #include "base/wording.h"
+#include "report/patterns.h"
 #include "report/terminal.h"
 
 namespace viewshed {
@@ -251,25 +253,43 @@ void report::write_coverage(std::ostream& out, const Coverage& coverage, TextSty
   if (!coverage.warnings.empty())
     out << "Reading the sources gave " << count_of(coverage.warnings.size(), "warning") << ".\n";
 
-  if (coverage.declined.empty() && coverage.skipped_files.empty() && coverage.notes.empty()) return;
-  out << paint.bold("Not checked:") << '\n';
-  for (const Coverage::Declined& declined : coverage.declined) {
-    out << "  " << one_line(declined.object) << (declined.estate.empty() ? "" : " in ") << one_line(declined.estate)
-        << ": " << one_line(declined.reason) << '\n';
-  }
-  for (const std::string& file : coverage.skipped_files)
-    out << "  " << one_line(file) << ": not a known kind of file\n";
-  for (const std::string& note : coverage.notes) out << "  " << one_line(note) << '\n';
+  const Lines lines = style.verbose ? Lines::kEach : Lines::kGrouped;
+  for (const std::string& line : file_lines(coverage, lines)) out << one_line(line) << ".\n";
+
+  const auto write_list = [&](std::string_view title, const std::vector<std::string>& items) {
+    if (!items.empty()) out << paint.bold(title) << '\n';
+    for (const std::string& item : items) out << "  " << one_line(item) << '\n';
+  };
+  write_list("Accepted as not checked:", accepted_lines(coverage, lines));
+  std::vector<std::string> gaps = gap_lines(coverage, lines);
+  const bool has_gaps = !gaps.empty();
+  gaps.insert(gaps.end(), coverage.notes.begin(), coverage.notes.end());
+  write_list("Not checked:", gaps);
+  if (has_gaps) out << "This answer is incomplete. Close each gap, or accept it with a reason in viewshed.toml.\n";
+}
+
+std::vector<std::string> coverage_lines(const Coverage& coverage) {
+  std::vector<std::string> lines;
+  for (const std::string& gap : gap_lines(coverage, Lines::kEach)) lines.push_back("Not checked: " + gap);
+  for (const std::string& note : coverage.notes) lines.push_back("Not checked: " + note);
+  for (const std::string& gap : accepted_lines(coverage, Lines::kGrouped))
+    lines.push_back("Accepted as not checked: " + gap);
+  std::ranges::move(file_lines(coverage, Lines::kGrouped), std::back_inserter(lines));
+  return lines;
 }
 
 void report::write_diagnostics(std::ostream& out, const std::vector<Finding>& findings, TextStyle style) {
   const Paint paint{style.color};
   if (style.verbose) {
     for (const Finding& finding : findings) Diagnostic(out, finding, paint).write();
-  } else if (findings.size() <= kMostFindingsUngrouped) {
-    write_findings(out, findings, paint);
+    return;
+  }
+  const std::optional<std::vector<Finding>> folded = fold_patterns(findings);
+  const std::vector<Finding>& shown = folded ? *folded : findings;
+  if (shown.size() <= kMostFindingsUngrouped) {
+    write_findings(out, shown, paint);
   } else {
-    for (const Group& rule : by_rule(findings)) write_grouped(out, rule, paint);
+    for (const Group& rule : by_rule(shown)) write_grouped(out, rule, paint);
     out << "These findings are grouped by cause. --verbose and --format json give each one.\n\n";
   }
 }

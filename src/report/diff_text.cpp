@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "base/coverage_lines.h"
 #include "base/masked_texts.h"
 #include "base/wording.h"
 #include "report/audit_text.h"
@@ -162,15 +163,13 @@ void write_markdown_fixes(std::ostream& out, const std::vector<Finding>& finding
 }
 
 void write_markdown_gaps(std::ostream& out, const Coverage& coverage) {
-  std::vector<std::string> gaps;
-  gaps.reserve(coverage.declined.size() + coverage.skipped_files.size() + coverage.notes.size());
-  for (const Coverage::Declined& item : coverage.declined) {
-    gaps.push_back(absl::StrCat(in_estate(item.object, item.estate), ": ", item.reason));
-  }
-  for (const std::string& file : coverage.skipped_files) gaps.push_back(file + ": not a known kind of file");
-  gaps.insert(gaps.end(), coverage.notes.begin(), coverage.notes.end());
   // Indented, each is a line of code.
-  write_section(out, "Not checked", "", gaps, [](const std::string& gap) { return "    " + clipped_line(gap) + "\n"; });
+  const auto as_code = [](const std::string& line) { return "    " + clipped_line(line) + "\n"; };
+  std::vector<std::string> gaps = gap_lines(coverage, Lines::kEach);
+  gaps.insert(gaps.end(), coverage.notes.begin(), coverage.notes.end());
+  std::ranges::move(file_lines(coverage, Lines::kGrouped), std::back_inserter(gaps));
+  write_section(out, "Not checked", "", gaps, as_code);
+  write_section(out, "Accepted as not checked", "", accepted_lines(coverage, Lines::kGrouped), as_code);
 }
 
 }  // namespace
@@ -193,8 +192,8 @@ void write_markdown(std::ostream& out, const Diff& diff) {
   const Coverage& coverage = diff.coverage;
   out << "## viewshed\n\n**" << diff_totals(diff) << ".** Checked " << coverage.analyzed << " of "
       << count_of(coverage.views, "view") << " and " << count_of(coverage.tables, "table") << ".\n";
-  if (!coverage.declined.empty()) {
-    out << "\n**Incomplete:** " << count_of(coverage.declined.size(), "item") << " could not be analysed.\n";
+  if (const std::size_t gaps = gap_lines(coverage, Lines::kEach).size(); gaps > 0) {
+    out << "\n**Incomplete:** " << count_of(gaps, "item") << " could not be analysed.\n";
   }
   write_markdown_table(out, "New findings", {"Severity", "Rule", "Object", "Reaches", "Columns", "Who gains", "Where"},
                        diff.added, [](const Finding& finding) {

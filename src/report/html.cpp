@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/coverage_lines.h"
 #include "report/json.h"
 #include "viewshed/write.h"
 
@@ -87,6 +88,7 @@ void write_html(std::ostream& out, const Audit& audit, const Background& backgro
                    {"sources", background.sources},
                    {"databases", background.databases},
                    {"coverage", json_of(audit.coverage)},
+                   {"file_lines", file_lines(audit.coverage, Lines::kGrouped)},
                    {"hidden", json_of(audit.hidden)},
                    {"ignored", array_of(audit.hidden.ignored)},
                    {"fixed", array_of(audit.fixed)}});

@@ -103,6 +103,16 @@ Json json_of(const Coverage& coverage) {
                {"analyzed", coverage.analyzed},
                {"declined", array_of(coverage.declined)}};
   set_if_any(json, "broken", coverage.broken);
+  for (const auto& [file, reason] : coverage.unread) json["unread"].push_back({{"file", file}, {"reason", reason}});
+  for (const auto& [database, estate, tables, views_count] : coverage.missing) {
+    Json missing = {{"database", database}, {"tables", tables}, {"views_count", views_count}};
+    set_if_any(missing, "estate", estate);
+    json["missing"].push_back(std::move(missing));
+  }
+  for (const auto& [object, estate, reason] : coverage.accepted) {
+    json["accepted"].push_back(json_of(Coverage::Declined{object, estate, reason}));
+  }
+  set_if_any(json, "assumptions", coverage.assumptions);
   set_if_any(json, "skipped_files", coverage.skipped_files);
   if (coverage.skipped_statements > 0) json["skipped_statements"] = coverage.skipped_statements;
   set_if_any(json, "notes", coverage.notes);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/coverage_lines.h"
 #include "base/wording.h"
 #include "report/json.h"
 #include "report/terminal.h"
@@ -203,12 +204,12 @@ Json notifications(const Audit& audit) {
         absl::StrCat("Only the gravest ", kMostResults, " of ", audit.findings.size(), " findings are listed."));
   }
   for (const std::string& note : audit.coverage.notes) add("note", absl::StrCat("Not checked: ", note, "."));
-  for (const Coverage::Declined& declined : audit.coverage.declined) {
-    add("warning", absl::StrCat("Not checked: ", declined.object, ": ", declined.reason, "."));
+  for (const std::string& gap : gap_lines(audit.coverage, Lines::kEach))
+    add("warning", absl::StrCat("Not checked: ", gap, "."));
+  for (const std::string& gap : accepted_lines(audit.coverage, Lines::kGrouped)) {
+    add("note", absl::StrCat("Accepted as not checked: ", gap));
   }
-  for (const std::string& file : audit.coverage.skipped_files) {
-    add("note", absl::StrCat("Not checked: ", file, ": not a known kind of file."));
-  }
+  for (const std::string& line : file_lines(audit.coverage, Lines::kGrouped)) add("note", line + ".");
   for (const Error& warning : audit.coverage.warnings) add("warning", report::sentence(warning.message));
   if (count > kMostNotifications) {
     const std::string rest = absl::StrCat("And ", count - kMostNotifications, " more, which --format json gives.");
@@ -235,6 +236,7 @@ void write_sarif(std::ostream& out, const Audit& audit, const Background& backgr
         {"views", coverage.views},
         {"analyzed", coverage.analyzed},
         {"declined", coverage.declined.size()},
+        {"complete", coverage.is_complete()},
         {"hidden", report::json_of(audit.hidden)}}}};
   for (const auto& [key, value] : rest.items())
     out << (key == "tool" ? "],\n \"" : ",\n \"") << key << "\":" << report::dump(value);

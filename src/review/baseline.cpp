@@ -44,9 +44,6 @@ Result<std::vector<Finding>> read_baseline(const Source& report) {
     return {.error =
                 mask_secrets(absl::StrCat("cannot read the baseline ", report.path, ": ", text.status().message()))};
   }
-  if (text->text().starts_with("\xFF\xFE") || text->text().starts_with("\xFE\xFF")) {
-    return {.error = error_at(*text, "the baseline is in UTF-16; write it with -o, or save it as UTF-8")};
-  }
   Value json;
   const std::optional<Problem> fault = sources::read_json(*text, [&](Value document) {
     json = std::move(document);

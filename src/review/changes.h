@@ -16,8 +16,9 @@ std::vector<Finding> fixed_since(std::span<const Finding> baseline, std::span<co
 /// Fills `added`, `widened`, `fixed`, `hidden` and `coverage`.
 void compare_findings(Audit before, Audit after, const Policy& policy, std::span<const RuleInfo> rules, Diff& diff);
 
-/// The views of `graph` that `audit` finds broken, and all above them, by estate and name.
-std::vector<Diff::Break> broken_views(const Audit& audit, const Graph& graph);
+/// The views of `graph` that `audit` finds broken, or that read a table or view which only `earlier` has; and all above
+/// them. By estate and name.
+std::vector<Diff::Break> broken_views(const Audit& audit, const Graph& graph, const Graph& earlier = {});
 
 /// Fills `gains` and `losses`, by estate and table, once `coverage` is filled. Needs a deep stack.
 void compare_access(analyzer::access::ReaderIndex& before, analyzer::access::ReaderIndex& after, Diff& diff);

@@ -75,7 +75,7 @@ void compare_findings(Audit before, Audit after, const Policy& policy, std::span
   diff.coverage = std::move(after.coverage);
 }
 
-std::vector<Diff::Break> broken_views(const Audit& audit, const Graph& graph) {
+std::vector<Diff::Break> broken_views(const Audit& audit, const Graph& graph, const Graph& earlier) {
   absl::flat_hash_map<std::pair<std::string_view, std::string_view>, std::size_t> views;
   std::vector<std::vector<std::size_t>> above(graph.nodes.size());
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
@@ -94,14 +94,24 @@ std::vector<Diff::Break> broken_views(const Audit& audit, const Graph& graph) {
       is_broken[queue.emplace_back(view->second)] = true;
     }
   }
+  // Where a whole database is gone, the audit cannot tell that from one that no source gave.
+  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> existed;
+  for (const Graph::Node& node : earlier.nodes) {
+    if (node.kind == Graph::Kind::kTable || node.kind == Graph::Kind::kView) existed.emplace(node.estate, node.name);
+  }
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    const Graph::Node& node = graph.nodes[i];
+    if (node.kind == Graph::Kind::kMissing && existed.contains({node.estate, node.name})) queue.push_back(i);
+  }
   for (std::size_t next = 0; next < queue.size(); ++next) {
     const std::size_t cause = queue[next];
+    const std::string_view fate = graph.nodes[cause].kind == Graph::Kind::kMissing ? "does not exist" : "is broken";
     for (const std::size_t reader : above[cause]) {
       if (is_broken[reader]) continue;
       is_broken[queue.emplace_back(reader)] = true;
       const Graph::Node& node = graph.nodes[reader];
       breaks.push_back(
-          {node.name, node.estate, absl::StrCat(node.name, " reads ", graph.nodes[cause].name, ", which is broken")});
+          {node.name, node.estate, absl::StrCat(node.name, " reads ", graph.nodes[cause].name, ", which ", fate)});
     }
   }
   std::ranges::sort(breaks, {}, [](const Diff::Break& each) { return std::tie(each.estate, each.object); });

@@ -146,7 +146,7 @@ std::vector<Finding> review::fixed_since(std::span<const Finding> baseline, std:
     if (!applies(rules, known.rule) || declined.contains({known.estate, known.object})) continue;
     if (seen.insert(known.fingerprint).second && !regrouping.still_holds(known)) fixed.push_back(known);
   }
-  if (!fixed.empty() && std::ranges::any_of(audit.coverage.declined, is_unloaded)) {
+  if (!fixed.empty() && (!audit.coverage.unread.empty() || std::ranges::any_of(audit.coverage.declined, is_unloaded))) {
     audit.coverage.notes.emplace_back(
         "whether what is listed as fixed is gone: it may stand in text that did not load");
   }

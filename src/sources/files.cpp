@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "sources/decoding.h"
 
 namespace viewshed::sources {
 namespace {
@@ -26,7 +27,8 @@ absl::Status too_large() {
       absl::StrCat("the file is larger than the limit of ", limits::kMaxFileBytes >> 20U, " MiB; split it"));
 }
 
-absl::StatusOr<Place> read_stream(std::FILE* stream, std::string name, std::size_t expected_size) {
+absl::StatusOr<Place> read_stream(std::FILE* stream, std::string name, std::size_t expected_size,
+                                  const std::string& encoding) {
   if (expected_size > limits::kMaxFileBytes) return too_large();
   std::string text;
   text.reserve(expected_size);
@@ -36,7 +38,7 @@ absl::StatusOr<Place> read_stream(std::FILE* stream, std::string name, std::size
     if (text.size() > limits::kMaxFileBytes) return too_large();
   }
   if (std::ferror(stream) != 0) return last_error();
-  return text_of(std::move(name), std::move(text));
+  return text_of(std::move(name), std::move(text), encoding);
 }
 
 /// Takes a run of digits, without its leading zeros.
@@ -47,7 +49,31 @@ std::string_view take_number(std::string_view& text) {
   return number;
 }
 
-absl::Status add_folder(const fs::path& folder, std::set<fs::path>& entered, FolderListing& listing) {
+bool is_kept_by_tool(const fs::path& folder) {
+  constexpr auto kNames = std::to_array<std::string_view>({".git",
+                                                           ".hg",
+                                                           ".svn",
+                                                           ".idea",
+                                                           ".venv",
+                                                           ".tox",
+                                                           ".terraform",
+                                                           ".terragrunt-cache",
+                                                           ".ipynb_checkpoints",
+                                                           ".mypy_cache",
+                                                           ".pytest_cache",
+                                                           ".ruff_cache",
+                                                           ".gradle",
+                                                           ".m2",
+                                                           ".databricks",
+                                                           ".history",
+                                                           "__pycache__",
+                                                           "__MACOSX",
+                                                           "node_modules",
+                                                           "site-packages"});
+  return std::ranges::find(kNames, folder.filename().string()) != kNames.end();
+}
+
+absl::Status add_folder(const fs::path& folder, bool is_hidden, std::set<fs::path>& entered, FolderListing& listing) {
   std::error_code error;
   if (!entered.insert(fs::canonical(folder, error)).second) return absl::OkStatus();
   std::vector<std::string> names;
@@ -60,11 +86,12 @@ absl::Status add_folder(const fs::path& folder, std::set<fs::path>& entered, Fol
   for (const std::string& name : names) {
     const fs::path path = folder / name;
     const fs::file_status status = fs::status(path, error);
-    if (name.starts_with('.') || fs::is_other(status)) {
+    const bool hides = is_hidden || name.starts_with('.');
+    if (is_kept_by_tool(path) || fs::is_other(status)) {
       listing.skipped.push_back(path.string());
     } else if (!fs::is_directory(status)) {
-      listing.files.push_back(path.string());
-    } else if (absl::Status added = add_folder(path, entered, listing); !added.ok()) {
+      (hides ? listing.hidden : listing.files).push_back(path.string());
+    } else if (absl::Status added = add_folder(path, hides, entered, listing); !added.ok()) {
       return added;
     }
   }
@@ -73,25 +100,27 @@ absl::Status add_folder(const fs::path& folder, std::set<fs::path>& entered, Fol
 
 }  // namespace
 
-Place text_of(std::string name, std::string text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return Place::whole(std::move(name), std::move(text));
+absl::StatusOr<Place> text_of(std::string name, std::string bytes, const std::string& encoding) {
+  // Whatever the user's own files are in, these two formats are in UTF-8.
+  const bool is_utf8 = name.ends_with(".ipynb") || bytes.starts_with(R"({"record":"viewshed-snapshot")");
+  absl::StatusOr<std::string> text = decode(std::move(bytes), is_utf8 ? "" : encoding);
+  if (!text.ok()) return text.status();
+  return Place::whole(std::move(name), *std::move(text));
 }
 
-absl::StatusOr<Place> read_text(const std::string& path) {
-  if (path == "-") return read_stream(stdin, "<stdin>", 0);
+absl::StatusOr<Place> read_text(const std::string& path, const std::string& encoding) {
+  if (path == "-") return read_stream(stdin, "<stdin>", 0, encoding);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) return last_error();
   std::error_code no_size;
   const std::uintmax_t size = fs::file_size(path, no_size);
-  return read_stream(file.get(), path, no_size ? 0 : size);
+  return read_stream(file.get(), path, no_size ? 0 : size, encoding);
 }
 
 absl::StatusOr<FolderListing> list_folder(const fs::path& folder) {
   FolderListing listing;
   std::set<fs::path> entered;
-  if (absl::Status added = add_folder(folder, entered, listing); !added.ok()) return added;
+  if (absl::Status added = add_folder(folder, false, entered, listing); !added.ok()) return added;
   return listing;
 }
 

@@ -11,16 +11,18 @@
 
 namespace viewshed::sources {
 
-/// The text under the name `name`, without a UTF-8 byte order mark.
-Place text_of(std::string name, std::string text);
+/// `bytes` under the name `name`, as `decode` gives them.
+absl::StatusOr<Place> text_of(std::string name, std::string bytes, const std::string& encoding = {});
 
 /// The whole of a file, or of standard input for `-`. An error's message does not repeat the path.
-absl::StatusOr<Place> read_text(const std::string& path);
+absl::StatusOr<Place> read_text(const std::string& path, const std::string& encoding = {});
 
 struct FolderListing {
   /// In natural name order, with the files of a subfolder at that folder's place in it.
   std::vector<std::string> files;
-  /// Hidden files and folders, and what is neither.
+  /// Files whose name, or whose folder's, starts with a dot.
+  std::vector<std::string> hidden;
+  /// The folders in which tools keep their own state, and what is neither a file nor a folder.
   std::vector<std::string> skipped;
 };
 

@@ -8,10 +8,13 @@
 #include <array>
 #include <utility>
 
+#include "parser/parser.h"
 #include "sources/code/notebook.h"
 #include "sources/dbt/dbt.h"
+#include "sources/definitions.h"
 #include "sources/embedded/shell.h"
 #include "sources/embedded/yaml_strings.h"
+#include "sources/engines.h"
 #include "sources/exports/access_exports.h"
 #include "sources/exports/beeline.h"
 #include "sources/exports/databricks_grants.h"
@@ -22,6 +25,7 @@
 #include "sources/exports/ucx_tables.h"
 #include "sources/formats/json.h"
 #include "sources/snapshot/snapshot.h"
+#include "sources/unread.h"
 
 namespace viewshed::sources {
 namespace {
@@ -48,24 +52,68 @@ std::string_view after_comments(std::string_view text) {
   }
 }
 
-bool is_script(const InputFile& file) {
-  if (has_script_extension(file.extension)) return true;
-  const std::string_view text = after_comments(file.text.text());
+bool starts_with_verb(std::string_view text) {
   const auto letters = static_cast<std::size_t>(std::ranges::find_if_not(text, absl::ascii_isalpha) - text.begin());
   const std::string word = absl::AsciiStrToLower(text.substr(0, letters));
-  // Prose, too, can start with "Use" or "Set".
   return word == "create" ||
          (absl::StrContains(text, ';') && is_among(word, {"use", "set", "alter", "drop", "grant", "revoke", "deny",
                                                           "add", "select", "with", "insert", "show", "declare"}));
 }
 
+/// Whether a definition starts one of the first lines. Those above it may be a title.
+bool starts_with_definition(std::string_view text) {
+  constexpr std::size_t kHeadBytes = 2048;
+  constexpr int kMostTitleLines = 5;
+  const std::optional<std::size_t> definition = find_definition(text.substr(0, kHeadBytes));
+  if (!definition) return false;
+  const std::string_view above = text.substr(0, *definition);
+  const bool starts_line = absl::StripAsciiWhitespace(above.substr(above.rfind('\n') + 1)).empty();
+  return starts_line && std::ranges::count(above, '\n') <= kMostTitleLines && !text.starts_with("#!");
+}
+
+bool is_script(const InputFile& file, bool in_folder) {
+  if (has_script_extension(file.extension)) return true;
+  const std::string_view text = after_comments(file.text.text());
+  if (is_among(file.extension, {"", ".txt", ".out"}) && starts_with_definition(text)) return true;
+  if (!starts_with_verb(text)) return false;
+  if (!in_folder) return true;
+  // Prose and Makefiles, too, can start with "create", "use" or "set".
+  const auto first = parser::StatementSplitter(file.text).next({});
+  return first && !parser::parse_statement(file.text.at(first->span), {}).error &&
+         (find_definition(text) || absl::StripTrailingAsciiWhitespace(text).ends_with(';'));
+}
+
 void read_script(const InputFile& file, Reading& reading) {
+  if (const std::string_view engine = other_engine_of_script(file.text); !engine.empty()) {
+    reading.report.files_skipped.push_back(file.text.source->name());
+    reading.report.assumptions.push_back(absl::StrCat("Skipped as SQL for ", engine));
+    return;
+  }
   if (absl::StripAsciiWhitespace(file.text.text()).empty()) {
     reading.report.warnings.push_back({ProblemCode::kInvalidInput, "the script is empty", file.text});
   }
   warn_if_printed(file, reading);
   reading.scripts.push_back({file.text, file.dialect, file.database});
-  reading.leaves_dialect_open = !file.has_dialect;
+  reading.leaves_dialect_open = true;
+}
+
+/// Why no reader can make anything of the bytes, if that is so.
+std::string_view fault_in_bytes(std::string_view text) {
+  if (text.starts_with("\x1F\x8B")) return "the file is compressed; unpack it with gunzip";
+  if (text.size() > 3 && text[1] == '\0' && text[3] == '\0') {
+    return "the file seems to be in UTF-16 with no byte order mark; give --encoding UTF-16LE";
+  }
+  if (text.size() > 3 && text[0] == '\0' && text[2] == '\0' && text[1] != '\0' && text[3] != '\0') {
+    return "the file seems to be in UTF-16 with no byte order mark; give --encoding UTF-16BE";
+  }
+  return {};
+}
+
+std::optional<Problem> parse_json(InputFile& file) {
+  return read_json(file.text, [&file](Value document) {
+    file.json = std::move(document);
+    return false;
+  });
 }
 
 struct Kind {
@@ -74,7 +122,7 @@ struct Kind {
   void (*read)(const InputFile&, Reading&);
 };
 
-/// The first that fits is taken. Scripts come last, since other kinds can hold SQL.
+/// The first that fits is taken. Scripts come after all of these, which can hold SQL too.
 constexpr auto kKinds = std::to_array<Kind>({
     {"a viewshed snapshot", is_snapshot, read_snapshot},
     {"a notebook or a Spark job: .ipynb, .py, .scala, or .sql as Databricks exports it", is_notebook_or_job,
@@ -101,7 +149,6 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"Databricks mounts: JSON or CSV with mountPoint and source, or a printed MountInfo list", is_mounts, read_mounts},
     {"Beeline's output of SHOW CREATE TABLE or SHOW GRANT, as table, tsv2 or csv2", is_beeline_output,
      read_beeline_output},
-    {"a SQL script: .sql, .hql, .ddl, .q, or text that starts with a statement", is_script, read_script},
 });
 
 /// A bracket alone could also start a log line or a printed list.
@@ -121,45 +168,41 @@ bool may_be_source(std::string_view extension) {
                    ".group", ".py",  ".scala", ".ipynb", ".sh",  ".bash", ".ksh", ".zsh",  ".yml",  ".yaml", ".r"});
 }
 
-bool read_any_kind(InputFile& file, Reading& reading) {
-  const std::string_view text = file.text.text();
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      (text.size() > 3 && text[1] == '\0' && text[3] == '\0')) {
-    reading.refusal = {ProblemCode::kInvalidInput, "the file is in UTF-16; save it as UTF-8", file.text.at({})};
+std::optional<Problem> parse_leading_json(InputFile& file) {
+  return starts_like_json(file.text.text()) && !has_script_extension(file.extension) ? parse_json(file) : std::nullopt;
+}
+
+bool read_any_kind(InputFile& file, bool in_folder, Reading& reading) {
+  if (const std::string_view fault = fault_in_bytes(file.text.text()); !fault.empty()) {
+    reading.refusal = {ProblemCode::kInvalidInput, std::string(fault), file.text.at({})};
     return true;
   }
-  if (text.starts_with("\x1F\x8B")) {
-    reading.refusal = {ProblemCode::kInvalidInput, "the file is compressed; unpack it with gunzip", file.text.at({})};
-    return true;
-  }
-  const auto parse_json = [&file] {
-    return read_json(file.text, [&file](Value document) {
-      file.json = std::move(document);
-      return false;
-    });
-  };
-  if (starts_like_json(text) && !has_script_extension(file.extension)) {
-    reading.refusal = parse_json();
-    if (reading.refusal) return true;
-  }
+  std::optional<Problem> damage = parse_leading_json(file);
   for (const Kind& kind : kKinds) {
     if (!kind.fits(file)) continue;
     kind.read(file, reading);
     return true;
   }
-  // What should be JSON and is not could have been any export.
-  if (has_json_extension(file.extension) && file.json.is_null()) reading.refusal = parse_json();
-  if (is_among(file.extension, {".json", ".jsonl", ".ndjson", ".drill", ".csv", ".tsv", ".xml"}) &&
-      absl::StripAsciiWhitespace(text).empty()) {
-    reading.refusal = {ProblemCode::kInvalidInput, "the file is empty; the export may have failed", file.text};
+  if (is_script(file, in_folder)) {
+    read_script(file, reading);
+    return true;
   }
+  if (has_json_extension(file.extension) && file.json.is_null()) damage = parse_json(file);
+  const bool is_for_export =
+      has_json_extension(file.extension) ||
+      is_among(file.extension, {".csv", ".tsv", ".psv", ".csv2", ".tsv2", ".xml", ".acl", ".ls", ".group"});
+  if (is_for_export && absl::StripAsciiWhitespace(file.text.text()).empty()) {
+    damage = {ProblemCode::kInvalidInput, "the file is empty; the export may have failed", file.text};
+  }
+  const bool must_be_read = !in_folder || file.extension == ".ipynb" || file.extension == ".drill";
+  if (damage && (must_be_read || may_be_export(file))) reading.refusal = std::move(damage);
   return reading.refusal.has_value();
 }
 
 std::string list_kinds() {
   std::string list;
   for (const Kind& kind : kKinds) absl::StrAppend(&list, "\n  - ", kind.description);
-  return list;
+  return list + "\n  - a SQL script: .sql, .hql, .ddl, .q, or text that starts with a statement";
 }
 
 }  // namespace viewshed::sources

@@ -29,6 +29,12 @@ struct LoadOptions {
   std::vector<std::pair<std::string, std::string>> settings;
   unsigned threads = 0;
   metastore::ReadOptions metastore;
+  std::string encoding;
+  /// Patterns of the files in folders that are not to be read.
+  std::vector<catalog::AcceptedGap> skips;
+  /// Patterns of the files whose gaps are accepted.
+  std::vector<catalog::AcceptedGap> accepted_files;
+  catalog::Acceptances acceptances;
 };
 
 /// Reads and merges the sources. Fails only if one cannot be read at all; lesser faults are in the warehouse's report.

@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,8 @@ struct InputFile {
   bool has_dialect = false;
   /// What the user set for this file: the settings of the run, then those of its source. The last of a key wins.
   std::vector<std::pair<std::string, std::string>> settings;
+  /// The text of another file of the run, by its path. Nothing if it is not among the sources. May be null.
+  std::function<std::optional<Place>(const std::string& path)> open_source;
 
   [[nodiscard]] Place place_of(const Value& value) const { return text.at(value.span); }
 

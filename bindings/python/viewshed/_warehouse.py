@@ -35,12 +35,13 @@ class IncompleteWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Source:
-    """A source with its own dialect or estate. With `text`, `path` is only a name, whose extension shows the kind."""
+    """A source with its own options. With `text`, `path` is only a name, whose extension shows the kind."""
 
     path: FilePath
     text: str | None = None
     dialect: Dialect | None = None
     estate: str | None = None
+    settings: Mapping[str, str] | None = None
 
 
 def _source_json(source: FilePath | Source | Warehouse) -> dict[str, object]:
@@ -48,7 +49,8 @@ def _source_json(source: FilePath | Source | Warehouse) -> dict[str, object]:
         source = Source("snapshot.jsonl", text=source.snapshot())
     elif not isinstance(source, Source):
         source = Source(source)
-    return {"path": os.fspath(source.path), "text": source.text, "dialect": source.dialect, "estate": source.estate}
+    options = {"dialect": source.dialect, "estate": source.estate, "settings": dict(source.settings or {})}
+    return {"path": os.fspath(source.path), "text": source.text, **options}
 
 
 def _listed(names: str | Iterable[str]) -> list[str]:
@@ -78,19 +80,31 @@ def _write_whole(path: FilePath, text: str) -> None:
 
 def load(
     *sources: FilePath | Source | Warehouse,
-    dialect: Dialect = "hive",
+    dialect: Dialect | None = None,
     database: str = "default",
     settings: Mapping[str, str] | None = None,
     models: Model | Iterable[Model] = (),
     include: str | Iterable[str] = (),
     exclude: str | Iterable[str] = (),
     threads: int = 0,
+    encoding: str | None = None,
+    skip: Iterable[Mapping[str, str]] = (),
+    accept: Iterable[Mapping[str, str]] = (),
 ) -> Warehouse:
-    """Merges files, folders, `thrift://` addresses and other warehouses. The options are the command's flags."""
-    defaults = {"dialect": dialect, "database": database, "models": _listed(models) or None, "threads": threads}
-    selection = {"include": _listed(include), "exclude": _listed(exclude)}
+    """Merges files, folders, `thrift://` addresses and other warehouses.
+
+    The options are the command's flags. `skip` and `accept` take the entries of those names in viewshed.toml.
+    """
+    defaults: dict[str, object] = {
+        "dialect": dialect,
+        "database": database,
+        "models": _listed(models) or None,
+        "threads": threads,
+    }
+    defaults["accept"] = [dict(entry) for entry in accept]
+    selection = {"include": _listed(include), "exclude": _listed(exclude), "skip": [dict(entry) for entry in skip]}
     request = {"sources": list(map(_source_json, sources)), "settings": dict(settings or {}), **selection}
-    warehouse = Warehouse(request, defaults)
+    warehouse = Warehouse({**request, "encoding": encoding}, defaults)
     if errors := warehouse.errors:
         more = f", and {len(errors) - 1} more in Warehouse.errors" * (len(errors) > 1)
         warnings.warn(f"answers may be incomplete: {errors[0]}{more}", IncompleteWarning, stacklevel=2)
@@ -100,7 +114,7 @@ def load(
 def parse(
     *scripts: FilePath | Source,
     queries: Queries = (),
-    dialect: Dialect = "hive",
+    dialect: Dialect | None = None,
     settings: Mapping[str, str] | None = None,
 ) -> Rows[Parse]:
     """Checks syntax alone: one answer for each query, then for each statement of the scripts."""

@@ -94,6 +94,33 @@ class Declined(Record):
 
 
 @dataclass(frozen=True)
+class Unread(Record):
+    """A file that seems to define or grant something, and was not read, or not whole."""
+
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Missing(Record):
+    """What views read from a database that no source gives."""
+
+    database: str
+    estate: Optional[str]
+    tables: list[str]
+    views_count: int
+
+
+@dataclass(frozen=True)
+class Accepted(Record):
+    """A gap that was accepted, with the reason that was given."""
+
+    object: str
+    estate: Optional[str]
+    reason: str
+
+
+@dataclass(frozen=True)
 class Coverage(Record):
     """What an audit saw, and what it did not."""
 
@@ -106,6 +133,10 @@ class Coverage(Record):
     skipped_statements: int
     notes: list[str]
     warnings: Rows[Error]
+    unread: Rows[Unread]
+    missing: Rows[Missing]
+    accepted: Rows[Accepted]
+    assumptions: list[str]
 
 
 @dataclass(frozen=True)
@@ -128,8 +159,9 @@ class Report(Record):
 
     @property
     def complete(self) -> bool:
-        """False if anything was declined or is broken: what the command exits with 3 for."""
-        return not self.coverage.declined and not self.coverage.broken
+        """False if anything is declined, broken, unread or missing: what the command exits with 3 for."""
+        coverage = self.coverage
+        return not (coverage.declined or coverage.broken or coverage.unread or coverage.missing)
 
     def to_rows(self) -> list[dict[str, Any]]:
         """A row for each finding."""
@@ -141,10 +173,18 @@ class Report(Record):
             f"Findings: {len(self.findings)}. Views checked: {coverage.analyzed} of {coverage.views}. "
             f"Tables: {coverage.tables}.",
             *[f"Hidden: {hidden}."] * (hidden > 0),
+            *coverage.assumptions,
             *coverage.notes,
         ]
         parts = [paragraphs(summary), self.findings._repr_html_() if self.findings else ""]
-        for title, rows in (("The audit is incomplete:", coverage.declined), ("Warnings:", coverage.warnings)):
+        lists: dict[str, Rows[Any]] = {
+            "The audit is incomplete:": coverage.declined,
+            "Files that were not read:": coverage.unread,
+            "Databases that no source gives:": coverage.missing,
+            "Accepted as not checked:": coverage.accepted,
+            "Warnings:": coverage.warnings,
+        }
+        for title, rows in lists.items():
             parts += [paragraphs([title]), rows._repr_html_()] if rows else []
         return "".join(parts)
 

@@ -7,6 +7,7 @@
 
 #include "analyzer/access/flow.h"
 #include "analyzer/coverage.h"
+#include "base/coverage_lines.h"
 #include "base/limits.h"
 #include "base/wording.h"
 #include "resolver/path_schema.h"
@@ -322,38 +323,40 @@ const std::vector<std::string>& ReaderIndex::notes() {
   if (notes_) return *notes_;
   notes_ = table_gaps(gates_.warehouse());
   std::ranges::move(gates_.gaps(), std::back_inserter(*notes_));
-  std::vector<std::string> declined;
   std::vector<std::string> opaque;
   for (const Site& site : gates_.sites()) {
     for (const resolver::Summary* view : site.views) {
-      const auto may_hide_table = [](const resolver::Input& input) {
-        return input.path && (!input.path->tables || !input.path->location.unknown.empty());
-      };
-      if (view->status == resolver::Summary::Status::kDeclined) declined.push_back(Object::of(*view).str());
-      if (!view->code.empty() || !view->unknown_functions.empty() || std::ranges::any_of(view->inputs, may_hide_table))
-        opaque.push_back(Object::of(*view).str());
+      if (!view->code.empty() || !view->unknown_functions.empty()) opaque.push_back(Object::of(*view).str());
     }
   }
-  if (!declined.empty())
+  if (!opaque.empty())
+    notes_->push_back(absl::StrCat("what ", list_of(opaque, opaque.size()), " may read: it runs code"));
+  if (const std::vector<std::string>& broken = gaps().broken; !broken.empty()) {
     notes_->push_back(
-        absl::StrCat("what ", list_of(declined, declined.size()), " may read: the text was not analysed"));
-  if (!opaque.empty()) {
-    notes_->push_back(absl::StrCat("what ", list_of(opaque, opaque.size()),
-                                   " may read: it runs code, or has a path that could lead anywhere"));
+        absl::StrCat("what ", list_of(broken, broken.size()), " may read: the text names what no source defines"));
   }
+  std::ranges::move(gap_lines(gaps(), Lines::kGrouped), std::back_inserter(*notes_));
   return *notes_;
 }
 
-bool ReaderIndex::is_complete() const {
-  const auto is_declined = [](const resolver::Summary* view) {
-    return view->status == resolver::Summary::Status::kDeclined;
-  };
+bool ReaderIndex::is_complete() {
   const auto is_informed = [](const Site& site) {
     return !site.informed().empty() || (site.estate->tables().empty() && site.views.empty());
   };
-  return gates_.warehouse().report().errors.empty() && std::ranges::all_of(gates_.sites(), is_informed) &&
-         std::ranges::none_of(gates_.sites(),
-                              [&](const Site& site) { return std::ranges::any_of(site.views, is_declined); });
+  return gaps().is_complete() && std::ranges::all_of(gates_.sites(), is_informed);
+}
+
+const Coverage& ReaderIndex::gaps() {
+  if (gaps_) return *gaps_;
+  const Grants none((catalog::EstateFacts()));
+  std::vector<ResolvedView> views;
+  for (const Site& site : gates_.sites()) {
+    const ViewGaps gaps(*site.estate);
+    for (const resolver::Summary* view : site.views)
+      views.push_back({*view, *site.graph, none, view->function, gaps.of(*view)});
+  }
+  gaps_ = gaps_of(gates_.warehouse(), views);
+  return *gaps_;
 }
 
 }  // namespace viewshed::analyzer::access

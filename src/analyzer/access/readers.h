@@ -13,6 +13,7 @@
 #include "catalog/warehouse.h"
 #include "resolver/view_graph.h"
 #include "viewshed/access.h"
+#include "viewshed/results.h"
 
 namespace viewshed::analyzer::access {
 
@@ -48,13 +49,16 @@ class ReaderIndex {
   /// What was assumed, or could not be checked.
   [[nodiscard]] const std::vector<std::string>& notes();
   /// False if there may be readers that no way shows.
-  [[nodiscard]] bool is_complete() const;
+  [[nodiscard]] bool is_complete();
 
  private:
+  const Coverage& gaps();
+
   Gates gates_;
   std::optional<std::string> user_;
   CrowdedPaths crowded_;
   std::optional<std::vector<std::string>> notes_;
+  std::optional<Coverage> gaps_;
 };
 
 }  // namespace viewshed::analyzer::access

@@ -80,12 +80,14 @@ class Planner {
     for (const ResolvedView& view : survey_.views()) {
       if (view.summary.status == resolver::Summary::Status::kAnalyzed) continue;
       const bool is_broken = view.summary.status == resolver::Summary::Status::kBroken;
-      const Problem* problem = main_problem(view.summary);
+      const Problem* problem = main_problem(view);
+      const std::string_view predicate = view.gap.is_broken ? "is broken"
+                                         : is_broken        ? "reads from a database that no source gives"
+                                                            : "was not analysed";
       const RuleInfo& rule = is_broken ? kViewBroken.info : kViewNotAnalyzed.info;
-      Fault& fault =
-          faults_.add(rule, view,
-                      absl::StrCat(is_broken ? "is broken" : "was not analysed", problem != nullptr ? ": " : "",
-                                   problem != nullptr ? excerpts_.message_of(*problem) : ""));
+      Fault& fault = faults_.add(rule, view,
+                                 absl::StrCat(predicate, problem != nullptr ? ": " : "",
+                                              problem != nullptr ? excerpts_.message_of(*problem) : ""));
       fault.effect = Effect::kBlocks;
       fault.help = rule.remedy;
       const auto is_missing = [](const resolver::Input& input) { return !input.missing.name.empty(); };

@@ -20,7 +20,7 @@ constexpr RuleInfo kInfo{
 };
 
 void check(const ResolvedView& view, Findings& findings) {
-  if (view.summary.status != resolver::Summary::Status::kBroken) return;
+  if (!view.gap.is_broken) return;
   add_problem_finding(findings, kInfo, view, "is broken").help = "repair or drop it, or add the source that is missing";
 }
 

@@ -135,6 +135,7 @@ Analysis Engine::State::analyze(const Question& question) {
     };
     analysis = engine::Analyst(backend, desk.stack, cache_is_sound_).analyze(statement, options_.style, gate);
     if (!analysis) analysis = engine::Analyst(backend, desk.stack, false).analyze(statement, options_.style, gate);
+    if (analysis && !doubt_.empty()) analysis->complete = false;
     if (analysis && !analysis->sql.empty() && absl::StrContains(statement.text.text(), kSecretMask) &&
         !absl::StrContains(question.query.sql, kSecretMask)) {
       analysis->sql.clear();

@@ -16,7 +16,10 @@ ExitCode run_diff(const Arguments& arguments) {
   if (arguments.format == "markdown") write_markdown(output.stream(), diff);
   output.commit();
   if (fails(arguments, diff.added) || fails(arguments, diff.widened)) return ExitCode::kFindings;
-  return exit_code(diff.breaks.empty() && diff.coverage.declined.empty());
+  // A view that was broken before is no fault of the change.
+  Coverage gaps = diff.coverage;
+  gaps.broken.clear();
+  return exit_code(diff.breaks.empty() && gaps.is_complete());
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ ExitCode draw(const Arguments& arguments) {
   (arguments.format == "dot" ? write_dot : write_mermaid)(output.stream(), graph);
   output.commit();
   if (!graph.complete && !arguments.quiet) std::clog << "viewshed: the graph is incomplete; --format text says why\n";
-  return exit_code(graph.complete && warehouse.errors().empty());
+  return exit_code(graph.complete);
 }
 
 OpenLineageNames names_of(const Arguments& arguments) {

@@ -46,7 +46,7 @@ ExitCode run_plan(const Arguments& given) {
   summary.stream() << "\nWrote " << plan.files.size() << " files to " << printable(arguments.output)
                    << "; start with plan.csv. Nothing was run.\n";
   summary.commit();
-  return exit_code(plan.coverage.declined.empty() && plan.coverage.broken.empty());
+  return exit_code(plan.coverage.is_complete());
 }
 
 }  // namespace

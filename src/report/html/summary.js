@@ -8,8 +8,21 @@ const TITLE = isLint ? `Migration check for ${TARGETS[about.target] ?? about.tar
 const withSeverity = (severity) => findings.filter((finding) => finding.severity === severity);
 const hiddenCount = Object.values(about.hidden).reduce((sum, each) => sum + each, 0);
 
+/** A file whose fault has a position is also declined there, and is listed once. */
+function gapItems() {
+  const {declined, unread = [], missing = []} = about.coverage;
+  const placed = new Set(declined.map((item) => keyOf(item.position?.file, item.reason)));
+  return [
+    ...unread.filter(({file, reason}) => !placed.has(keyOf(file, reason))).map(({file, reason}) => ({object: file, reason})),
+    ...missing.map(({database, estate, tables, views_count: views}) => ({object: database, estate,
+      reason: `${count(views, "view")} ${views === 1 ? "reads" : "read"} ${count(tables.length, "table")} of this database that no source gives`})),
+    ...declined,
+  ];
+}
+
 function verdict() {
-  const {declined, broken = []} = about.coverage;
+  const {broken = []} = about.coverage;
+  const gaps = gapItems();
   const worst = findings[0]?.severity;
   const grave = withSeverity(worst);
   const tables = [...exposedTables.values()].filter((table) => table.findings[0].severity === worst).length;
@@ -20,7 +33,7 @@ function verdict() {
     tables > 0 ? `, and ${isOne ? "affects" : "affect"} ${atLeast}${count(tables, "table")}.` : ".",
   ];
   return el("p.verdict", text,
-    declined.length > 0 && el("span.warning", ` The review is incomplete: ${count(declined.length, "item")} could not be analysed.`),
+    gaps.length > 0 && el("span.warning", ` The review is incomplete: ${count(gaps.length, "item")} could not be analysed.`),
     broken.length > 0 && ` ${count(broken.length, "view")} ${broken.length === 1 ? "is" : "are"} broken.`);
 }
 
@@ -76,11 +89,12 @@ function worstFindings() {
 }
 
 function notChecked() {
-  const {declined, notes = [], skipped_files: skipped = []} = about.coverage;
+  const {notes = [], accepted = []} = about.coverage;
+  const named = (item) => [code(item.object), item.estate && ` in ${item.estate}`];
   const gaps = [
-    ...declined.map((item) => () => [code(item.object), item.estate && ` in ${item.estate}`, `: ${item.reason}`]),
+    ...gapItems().map((item) => () => [named(item), `: ${item.reason}`]),
     ...notes.map((note) => () => sentence(note)),
-    ...skipped.map((file) => () => [code(file), " is not a known kind of file."]),
+    ...accepted.map((item) => () => [named(item), ` is accepted as not checked: ${item.reason}`]),
     () => "The data itself, and who has in fact read it. Only metadata was examined.",
   ];
   return el("section.card.gaps", el("h2", "Not checked"), pagedList(gaps, (draw) => draw(), 12));
@@ -89,6 +103,7 @@ function notChecked() {
 function sourcesRead() {
   const {warnings = [], skipped_statements: skipped} = about.coverage;
   return el("section.card", el("h2", "Sources read"), pagedList(about.sources, code),
+    about.file_lines.map((line) => el("p.soft", `${line}.`)),
     skipped && el("p.soft", `Skipped ${count(skipped, "statement")} that cannot change a warehouse.`),
     warnings.length > 0 && [el("h3", count(warnings.length, "warning")),
       pagedList(warnings, (warning) => [warning.file && [code(where(warning)), ": "], warning.message], 3)]);

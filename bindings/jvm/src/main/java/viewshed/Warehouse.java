@@ -51,7 +51,7 @@ public final class Warehouse implements AutoCloseable {
       return this;
     }
 
-    /** {@code hive}, which is the default, {@code spark}, {@code trino} or {@code drill}. */
+    /** {@code hive}, {@code spark}, {@code trino} or {@code drill}. With none, as each file shows, or else Hive. */
     public Builder dialect(String dialect) {
       request.put("dialect", dialect);
       return this;

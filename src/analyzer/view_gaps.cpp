@@ -1,0 +1,75 @@
+#include "analyzer/view_gaps.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace viewshed::analyzer {
+
+std::string why_unknown(const resolver::PathRead& path) {
+  constexpr std::string_view kAddMounts = "; add the mount table or core-site.xml as a source";
+  const std::string& cause = path.location.unknown;
+  if (cause.empty()) {
+    return path.tables ? ""
+                       : absl::StrCat("the path may be that of a table under a mount that no source gives", kAddMounts);
+  }
+  if (path.location.has_unknown_mount) return absl::StrCat(cause, kAddMounts);
+  if (path.format == "drill") return absl::StrCat(cause, "; add Drill's storage plugins as a source");
+  const bool has_variable = path.uri.find_first_of("${") != std::string::npos;
+  return absl::StrCat(cause, has_variable ? "; give its value with --set NAME=VALUE" : "; write the path in full");
+}
+
+std::optional<Problem> unknown_path_in(const resolver::Summary& view) {
+  if (view.view == nullptr) return std::nullopt;
+  for (const resolver::Input& input : view.inputs) {
+    std::string why = input.path ? why_unknown(*input.path) : "";
+    if (!why.empty()) return Problem{ProblemCode::kUnknownLocation, std::move(why), view.text.at(input.span)};
+  }
+  return std::nullopt;
+}
+
+ViewGaps::ViewGaps(const catalog::Estate& estate) {
+  for (const catalog::Table* table : estate.tables()) databases_.insert(table->name.database);
+  for (const catalog::View* view : estate.views()) databases_.insert(view->name.database);
+  for (const auto& [name, database] : estate.facts().databases) {
+    if (!database.assumed) {
+      databases_.insert(database.name);
+    } else if (catalog::find_property(database.properties, "viewshed.partial") != nullptr) {
+      // A source names tables in it that it does not define.
+      databases_.erase(database.name);
+    }
+  }
+}
+
+ViewGap ViewGaps::of(const resolver::Summary& view) const {
+  using Status = resolver::Summary::Status;
+  ViewGap gap;
+  for (const resolver::Input& input : view.inputs) {
+    // The names in a declined text may hold placeholders.
+    if (view.status == Status::kDeclined) break;
+    if (!input.missing.name.empty() && !databases_.contains(input.missing.database)) gap.missing.push_back(&input);
+  }
+  // Each missing name is one problem.
+  gap.is_broken = view.status == Status::kBroken && view.problems.size() > gap.missing.size();
+  gap.is_declined = view.status == Status::kDeclined || unknown_path_in(view);
+  return gap;
+}
+
+AcceptedNames::AcceptedNames(const std::vector<catalog::AcceptedGap>& patterns) {
+  for (const catalog::AcceptedGap& each : patterns) {
+    plain_.try_emplace(absl::AsciiStrToLower(each.subject), &each.reason);
+    if (each.subject.find_first_of("*?[") != std::string::npos) patterns_.push_back(&each);
+  }
+}
+
+const std::string* AcceptedNames::reason_for(const std::string& name) const {
+  if (const auto found = plain_.find(absl::AsciiStrToLower(name)); found != plain_.end()) return found->second;
+  const auto found = std::ranges::find_if(patterns_, [&](const catalog::AcceptedGap* each) {
+    return fnmatch(each->subject.c_str(), name.c_str(), FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+  });
+  return found == patterns_.end() ? nullptr : &(*found)->reason;
+}
+
+}  // namespace viewshed::analyzer

@@ -1,0 +1,122 @@
+#include "base/coverage_lines.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/wording.h"
+
+namespace viewshed {
+namespace {
+
+class ReasonList {
+ public:
+  explicit ReasonList(Lines lines) : lines_(lines) {}
+
+  void add(std::string_view object, std::string_view estate, const std::string& reason) {
+    const auto [entry, is_new] = index_.try_emplace(reason, groups_.size());
+    const bool stands_alone = is_new || lines_ == Lines::kEach;
+    Group& group = stands_alone ? groups_.emplace_back(Group{reason}) : groups_[entry->second];
+    group.objects.push_back(absl::StrCat(object, estate.empty() ? "" : " in ", estate));
+  }
+
+  /// Where the list is cut short, the reasons that account for most are kept.
+  void append_to(std::vector<std::string>& lines) && {
+    constexpr std::size_t kMostLines = 15;
+    std::size_t left_out = 0;
+    if (lines_ == Lines::kGrouped && groups_.size() > kMostLines + 1) {
+      std::ranges::stable_sort(groups_, std::greater(), [](const Group& group) { return group.objects.size(); });
+      for (const Group& group : std::span(groups_).subspan(kMostLines)) left_out += group.objects.size();
+      groups_.resize(kMostLines);
+    }
+    for (const auto& [reason, objects] : groups_)
+      lines.push_back(absl::StrCat(list_of(objects, objects.size()), ": ", reason));
+    if (left_out > 0) lines.push_back(absl::StrCat("and ", left_out, " more, which 'audit --verbose' lists"));
+  }
+
+ private:
+  struct Group {
+    std::string reason;
+    std::vector<std::string> objects;
+  };
+
+  Lines lines_;
+  std::vector<Group> groups_;
+  absl::flat_hash_map<std::string, std::size_t> index_;
+};
+
+/// `12 .md, 3 .png and 1 other`.
+std::string by_extension(const std::vector<std::string>& files) {
+  constexpr std::size_t kMostKinds = 6;
+  std::map<std::string, std::size_t> counts;
+  for (const std::string& file : files)
+    ++counts[absl::AsciiStrToLower(std::filesystem::path(file).extension().string())];
+  counts.erase("");
+  std::vector<std::pair<std::string, std::size_t>> kinds(counts.begin(), counts.end());
+  std::ranges::stable_sort(kinds, std::greater(), [](const auto& kind) { return kind.second; });
+  kinds.resize(std::min(kinds.size(), kMostKinds));
+  std::vector<std::string> parts;
+  std::size_t others = files.size();
+  for (const auto& [extension, count] : kinds) {
+    parts.push_back(absl::StrCat(count, " ", extension));
+    others -= count;
+  }
+  if (others > 0) parts.push_back(count_of(others, "other"));
+  return list_of(parts, parts.size(), parts.size());
+}
+
+}  // namespace
+
+std::vector<std::string> gap_lines(const Coverage& coverage, Lines lines) {
+  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> placed;
+  for (const Coverage::Declined& item : coverage.declined) placed.emplace(item.position.file, item.reason);
+  ReasonList unread(lines);
+  for (const auto& [file, reason] : coverage.unread) {
+    if (!placed.contains({file, reason})) unread.add(file, "", reason);
+  }
+  ReasonList missing(lines);
+  for (const auto& [database, estate, tables, views_count] : coverage.missing) {
+    missing.add("database " + database, estate,
+                absl::StrCat(count_of(views_count, "view"), views_count == 1 ? " reads " : " read ",
+                             list_of(tables, tables.size(), lines == Lines::kEach ? tables.size() : 2),
+                             ", which no source gives; add the database's DDL or export"));
+  }
+  ReasonList declined(lines);
+  for (const Coverage::Declined& item : coverage.declined) declined.add(item.object, item.estate, item.reason);
+
+  std::vector<std::string> all;
+  for (ReasonList* list : {&unread, &missing, &declined}) std::move(*list).append_to(all);
+  return all;
+}
+
+std::vector<std::string> accepted_lines(const Coverage& coverage, Lines lines) {
+  ReasonList accepted(lines);
+  for (const auto& [object, estate, reason] : coverage.accepted) accepted.add(object, estate, reason);
+  std::vector<std::string> all;
+  std::move(accepted).append_to(all);
+  return all;
+}
+
+std::vector<std::string> file_lines(const Coverage& coverage, Lines lines) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> all = coverage.assumptions;
+  std::vector<std::string> skipped = coverage.skipped_files;
+  // Another engine's dump is named once, with its engine.
+  std::erase_if(skipped, [&](const std::string& file) {
+    return std::ranges::any_of(coverage.assumptions,
+                               [&](const std::string& line) { return absl::StrContains(line, " " + file); });
+  });
+  if (skipped.empty()) return all;
+  const bool names_each = lines == Lines::kEach || skipped.size() <= kMostNamed;
+  all.push_back(absl::StrCat("Skipped ", count_of(skipped.size(), "file"), " with no DDL, grants or export: ",
+                             names_each ? list_of(skipped, skipped.size(), skipped.size()) : by_extension(skipped)));
+  return all;
+}
+
+}  // namespace viewshed
