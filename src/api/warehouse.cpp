@@ -50,7 +50,6 @@ sources::LoadOptions load_options_of(const Options& options) {
   for (const auto& [path, reason] : options.skips) {
     if (path.empty() || reason.empty()) throw std::invalid_argument("a skip needs a path and a reason");
     load.skips.push_back({path, reason});
-    load.accepted_files.push_back({path, reason});
   }
   for (const auto& [object, database, path, reason] : options.acceptances) {
     if (reason.empty()) throw std::invalid_argument("a gap is accepted only with a reason");

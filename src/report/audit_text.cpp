@@ -261,11 +261,10 @@ void report::write_coverage(std::ostream& out, const Coverage& coverage, TextSty
     for (const std::string& item : items) out << "  " << one_line(item) << '\n';
   };
   write_list("Accepted as not checked:", accepted_lines(coverage, lines));
-  std::vector<std::string> gaps = gap_lines(coverage, lines);
-  const bool has_gaps = !gaps.empty();
-  gaps.insert(gaps.end(), coverage.notes.begin(), coverage.notes.end());
+  const std::vector<std::string> gaps = gap_lines(coverage, lines);
   write_list("Not checked:", gaps);
-  if (has_gaps) out << "This answer is incomplete. Close each gap, or accept it with a reason in viewshed.toml.\n";
+  if (!gaps.empty()) out << "  The answer is incomplete until each of these is closed, or accepted in viewshed.toml.\n";
+  write_list(gaps.empty() ? "Not checked:" : "Not checked either, for lack of evidence:", coverage.notes);
 }
 
 std::vector<std::string> coverage_lines(const Coverage& coverage) {

@@ -132,7 +132,7 @@ class InputReader {
   void read(Input& input) const {
     if (input.is_repeat) return;
     Reading& reading = input.reading;
-    if (const std::string* reason = input.in_folder ? skips_.find(input.path) : nullptr) {
+    if (const std::string* reason = skips_.find(input.path)) {
       reading.report.accepted.push_back({input.path, *reason});
     } else if (input.project) {
       read_dbt_project(*input.project, [&](const std::string& path) { return open(path, *input.terms); }, reading);
@@ -216,7 +216,8 @@ absl::Status of_no_kind(const std::string& path, std::string_view predicate) {
 /// A reader may know a file's kind and find nothing in it, as in a Python file with no SQL.
 absl::Status check_named(const Input& input) {
   if (input.reading.refusal) return status_of(*input.reading.refusal);
-  return input.is_repeat || input.is_of_known_kind ? absl::OkStatus() : of_no_kind(input.path, "is not");
+  const bool is_skipped = !input.reading.report.accepted.empty();
+  return input.is_repeat || input.is_of_known_kind || is_skipped ? absl::OkStatus() : of_no_kind(input.path, "is not");
 }
 
 absl::Status check_folder(const Source& folder, std::span<const Input> own) {

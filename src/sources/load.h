@@ -30,7 +30,7 @@ struct LoadOptions {
   unsigned threads = 0;
   metastore::ReadOptions metastore;
   std::string encoding;
-  /// Patterns of the files in folders that are not to be read.
+  /// Patterns of the files that are not to be read.
   std::vector<catalog::AcceptedGap> skips;
   /// Patterns of the files whose gaps are accepted.
   std::vector<catalog::AcceptedGap> accepted_files;

@@ -1,5 +1,6 @@
 #include "sources/unread.h"
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -15,11 +16,11 @@
 namespace viewshed::sources {
 namespace {
 
-constexpr std::string_view kOrSkip = ", or accept it with [[skip]] in viewshed.toml";
+constexpr std::string_view kOrSkip = ", or [[skip]] it in viewshed.toml";
 
 /// `list` is separated by spaces.
 bool is_listed(std::string_view word, std::string_view list) {
-  return std::ranges::any_of(absl::StrSplit(list, ' '), [&](std::string_view each) { return each == word; });
+  return absl::c_linear_search(absl::StrSplit(list, ' '), word);
 }
 
 /// The first of `list`, which is separated by bars, that stands in `text`.
@@ -50,8 +51,8 @@ bool name_suggests_source(std::string_view path) {
     words += absl::ascii_isalpha(byte) ? absl::ascii_tolower(byte) : ' ';
     last = c;
   }
-  return std::ranges::any_of(absl::StrSplit(words, ' ', absl::SkipEmpty()),
-                             [&](std::string_view word) { return is_listed(word, kWords); });
+  return absl::c_any_of(absl::StrSplit(words, ' ', absl::SkipEmpty()),
+                        [&](std::string_view word) { return is_listed(word, kWords); });
 }
 
 /// Whether the extension is one under which a command's output is saved, and not that of a program or a document.
@@ -169,8 +170,8 @@ std::string why_infrastructure_is_unread(const InputFile& file) {
   if (sign.empty()) return {};
   const std::size_t begin = sign.find_first_not_of("\".");
   return absl::StrCat("it defines tables or grants (", sign.substr(begin, sign.find_last_not_of("\"(=:_") + 1 - begin),
-                      ") in a form that viewshed does not read; give an export of what it deploys and accept it with "
-                      "[[skip]] in viewshed.toml");
+                      ") in a form that viewshed does not read; give an export of what it deploys, and "
+                      "[[skip]] it in viewshed.toml");
 }
 
 std::string why_unread(const InputFile& file, bool is_hidden) {
