@@ -19,6 +19,7 @@ securable
   | ANONYMOUS FUNCTION
   | CATALOG
   | METASTORE
+  | SERVER
   | securableKind? (securableName partitionSpec? | string)
   ;
 

@@ -9,13 +9,17 @@ alter
     )
   ;
 
+convert : CONVERT TO identifier tableName (NO STATISTICS)? (PARTITIONED BY settings)? ;
+
 rename : RENAME TO (partitionSpec | tableName) ;
 
-setQuery : AS? viewBody ;
+setQuery : ((columns | FORCE? (ADD | UPDATE)? DIALECT)? AS)? viewBody ;
 
 setOwner : (SET? OWNER TO? | SET AUTHORIZATION) principal ;
 
-setProperties : SET (TBLPROPERTIES | DBPROPERTIES | PROPERTIES) properties ;
+setProperties : SET ((TBLPROPERTIES | DBPROPERTIES | PROPERTIES) properties | PROPERTIES bareProperties) ;
+
+bareProperties : property (',' property)* ;
 
 unsetProperties : UNSET (TBLPROPERTIES | DBPROPERTIES | PROPERTIES | SERDEPROPERTIES) ifExists? properties ;
 
@@ -25,6 +29,7 @@ setStorage
     | FILEFORMAT fileFormat
     | SERDE STRING (WITH SERDEPROPERTIES properties)?
     | SERDEPROPERTIES properties
+    | rowFormat
     )
   ;
 
@@ -43,9 +48,9 @@ alteredColumn
   : path
     ( (SET DATA)? TYPE type collation?
     | columnPosition
-    | COMMENT string
+    | SET? COMMENT string
     | (SET | DROP) NOT NULL
-    | SET (DEFAULT expression | MASK path (USING COLUMNS settings)?)
+    | SET ((DEFAULT | BLOCK_SIZE) expression | (ENCODING | COMPRESSION) identifier | MASK path (USING COLUMNS settings)?)
     | DROP (DEFAULT | MASK)
     | (SET | UNSET) TAGS settings
     | SYNC IDENTITY
@@ -56,11 +61,11 @@ changeColumn : CHANGE COLUMN? path newColumn (CASCADE | RESTRICT)? ;
 
 renameColumn : RENAME COLUMN ifExists? path TO name ;
 
-dropColumns : DROP (COLUMN | COLUMNS) ifExists? (path (',' path)* | pathList) (CASCADE | RESTRICT)? ;
+dropColumns : DROP ((COLUMN | COLUMNS) ifExists? (path (',' path)* | pathList) (CASCADE | RESTRICT)? | WORD) ;
 
 addPartitions : ADD ifNotExists? newPartition (','? newPartition)* ;
 
-newPartition : partitionSpec (LOCATION string)? ;
+newPartition : partitionSpec (LOCATION string)? caching? ;
 
 dropPartitions : DROP ifExists? partitionSpec (','? partitionSpec)* (IGNORE PROTECTION)? PURGE? replication? ;
 
@@ -78,7 +83,8 @@ otherAlteration
   | remark+
   | SET (SKEWED LOCATION | PARTITION SPEC) settings
   | SET ROW FILTER path ON settings
-  | DROP (ROW FILTER | SCHEDULE)
+  | SET (caching | COLUMN STATS name settings)
+  | DROP (ROW FILTER | SCHEDULE | DIALECT)
   | (ADD | ALTER) remark
   | (SET | UNSET) TAGS settings
   | PARTITION COLUMN '(' column ')'
@@ -88,7 +94,7 @@ otherAlteration
   | REBUILD
   | WITH SCHEMA (BINDING | COMPENSATION | TYPE? EVOLUTION)
   | ( COMPACT | EXECUTE | CONVERT | WRITE | DROP FEATURE | (ADD | DROP | REPLACE) PARTITION FIELD
-    | (CREATE (OR REPLACE)? | REPLACE | DROP) (BRANCH | TAG)
+    | (CREATE (OR REPLACE)? | REPLACE | DROP) (BRANCH | TAG) | (ADD ifNotExists? | DROP ifExists?) RANGE PARTITION
     )
     ~(QUERY_OPEN | SELECT | ';' | INVALID)+
   ;

@@ -2,8 +2,9 @@
 parser grammar Changes;
 
 // In a multi-insert the query is a bare FROM.
-queryOrChange : with? (queryBody insert* | insert | merge | update | delete) ;
+queryOrChange : externalFunctions? with? (queryBody insert* | insert | merge | update | delete) ;
 
+// UPSERT is given the role of INSERT.
 insert : INSERT (INTO | OVERWRITE) (directoryTarget | tableTarget) query ;
 
 directoryTarget : LOCAL? DIRECTORY (string objectClause* | objectClause+) ;
@@ -32,6 +33,8 @@ changedTable : tableName alias? ;
 assignment : path '=' expression ;
 
 load : LOAD DATA LOCAL? INPATH string OVERWRITE? INTO TABLE tableName partitionSpec? (INPUTFORMAT STRING SERDE STRING)? ;
+
+unload : UNLOAD subquery TO string (WITH properties)? ;
 
 copy
   : COPY INTO tableName (BY POSITION | nameList)?

@@ -2,7 +2,9 @@ parser grammar Definitions;
 
 create
   : (CREATE (OR (REPLACE | REFRESH))? | REPLACE)
-    (GLOBAL | TEMPORARY | TEMP | EXTERNAL | MANAGED | TRANSACTIONAL | MATERIALIZED | STREAMING | LIVE | PRIVATE)*
+    ( GLOBAL | TEMPORARY | TEMP | EXTERNAL | MANAGED | TRANSACTIONAL | MATERIALIZED | STREAMING | INCREMENTAL | LIVE
+    | PRIVATE | PROTECTED | MULTI | DIALECT | AGGREGATE
+    )*
     (createTable | createView | createDatabase | createFunction | createMacro | createRole)
   ;
 
@@ -12,11 +14,15 @@ ifExists : IF_CLAUSE EXISTS ;
 
 createDatabase : (DATABASE | SCHEMA | NAMESPACE) ifNotExists? tableName objectClause* ;
 
-createTable : TABLE ifNotExists? tableName columns? objectClause* (AS? query (DATA_WITH NO? DATA)?)? ;
+createTable
+  : TABLE ifNotExists? tableName columns? objectClause*
+    ((AS | FLOW (AUTO CDC | INSERT ONCE? BY NAME))? query (DATA_WITH NO? DATA)?)?
+  ;
 
-createView : VIEW ifNotExists? tableName columns? objectClause* (AS viewBody)? ;
+createView : VIEW ifNotExists? tableName columns? objectClause* (SHOW VIEW WORD)? (AS viewBody)? ;
 
-viewBody : query | DEFERRED_BODY ;
+// The string is a metric view's YAML.
+viewBody : query | STRING | DEFERRED_BODY ;
 
 cache : CACHE LAZY? TABLE tableName (OPTIONS properties)? (AS? viewBody)? ;
 
@@ -27,11 +33,12 @@ column : name (type collation?)? columnOption* ;
 columnOption
   : NOT? NULL
   | COMMENT string
-  | DEFAULT expression
+  | (DEFAULT | BLOCK_SIZE) expression
+  | (ENCODING | COMPRESSION) identifier
   | GENERATED (ALWAYS | BY DEFAULT) AS (IDENTITY settings? | '(' expression ')')
   | CONSTRAINT name
   | PRIMARY KEY
-  | UNIQUE
+  | NON? UNIQUE
   | check
   | (FOREIGN KEY)? references
   | constraintState
@@ -40,7 +47,7 @@ columnOption
 
 tableConstraint
   : (CONSTRAINT name)?
-    ((PRIMARY KEY | UNIQUE) settings | FOREIGN KEY nameList references | check | expectation) constraintState*
+    (((NON UNIQUE)? PRIMARY KEY | UNIQUE) settings | FOREIGN KEY nameList references | check | expectation) constraintState*
   ;
 
 check : CHECK '(' expression ')' ;
@@ -72,19 +79,33 @@ objectClause
 // Clauses that change neither the place of data nor its shape.
 remark
   : COMMENT string
-  | (SORT_CLAUSE | PARTITION_CLAUSE) BY (settings | AUTO | NONE)
+  | SORT_CLAUSE BY (WORD? settings | AUTO | NONE)
+  | PARTITION_CLAUSE BY (settings | kuduPartitions (','? kuduPartitions)*)
+  | (NON UNIQUE)? PRIMARY KEY settings
+  | caching
   | (CLUSTERED | DISTRIBUTED | SORTED) ON nameList
   | WRITE LOCALLY? ORDERED BY (settings | path sortOrder? (',' path sortOrder?)*)
   | SKEWED BY nameList ON settings
   | STORED AS DIRECTORIES
-  | LIKE FILE identifier STRING
+  | LIKE FILE? identifier STRING
   | DEFAULT COLLATION name
   | (ENABLE | DISABLE) REWRITE
   | SECURITY (DEFINER | INVOKER)
   | WITH? ROW FILTER path ON settings
   | SCHEDULE REFRESH? (CRON STRING (ZONE_AT TIME ZONE STRING)? | EVERY NUMBER identifier)
+  | TRIGGER ON UPDATE (AT WORD EVERY interval)?
+  | REFRESH POLICY (INCREMENTAL WORD? | AUTO | FULL)
+  | GRACE WORD interval
+  | WHEN STALE identifier
+  | WITH METRICS
+  | LANGUAGE WORD
   | LIFECYCLE NUMBER
   ;
+
+// The word is HASH.
+kuduPartitions : WORD nameList? PARTITIONS NUMBER | RANGE settings settings? ;
+
+caching : CACHED IN STRING (WITH REPLICATION '=' NUMBER)? | UNCACHED ;
 
 partitionField : name (settings | ('.' (WORD | QUOTED))+ | type collation? columnOption*)? ;
 
@@ -111,8 +132,12 @@ createFunction
   : FUNCTION ifNotExists? tableName
     ( AS string (USING resource (',' resource)*)?
     | parameters functionClause* (RETURN expression | RETURN_QUERY query | AS string)
+    | nativeFunction
     )
   ;
+
+// Impala's, in a library or a jar.
+nativeFunction : (settings RETURNS type (WORD type)?)? LOCATION string (WORD '=' STRING)+ ;
 
 resource : (JAR | FILE | ARCHIVE) string ;
 
@@ -133,8 +158,8 @@ functionClause
 createMacro : MACRO ifNotExists? tableName parameters expression ;
 
 drop
-  : DROP (TEMPORARY | TEMP)? (DATABASE | SCHEMA | NAMESPACE | TABLE | MATERIALIZED? VIEW | FUNCTION | MACRO | ROLE)
-    ifExists? tableName (RESTRICT | CASCADE)? PURGE? replication?
+  : DROP (TEMPORARY | TEMP)? (DATABASE | SCHEMA | NAMESPACE | TABLE | MATERIALIZED? VIEW | AGGREGATE? FUNCTION | MACRO | ROLE)
+    ifExists? tableName settings? (RESTRICT | CASCADE)? PURGE? replication?
   ;
 
 replication : FOR METADATA? REPLICATION '(' STRING ')' ;

@@ -17,6 +17,9 @@ QUOTED
   | '"' ('""' | ~'"')* '"' {double_quotes_name && !ahead(1, '"')}?
   ;
 
+// A variable that was given no value stands where a parameter may.
+VARIABLE : '${' ~[}$'"` \t\r\n]+ '}' -> type(QUESTION) ;
+
 WORD : ([A-Z0-9_] | WIDE_LETTER)+ ;
 
 SPACE : [ \t\n\u000B\f\r\u00A0\u2000-\u200B\u2028\u2029\u202F\u3000\uFEFF]+ -> skip ;

@@ -1,6 +1,11 @@
 parser grammar Queries;
 
-query : with? queryBody ;
+query : externalFunctions? with? queryBody ;
+
+// Athena's functions in Lambda and SageMaker.
+externalFunctions : USING_FUNCTION externalFunction (','? externalFunction)* ;
+
+externalFunction : EXTERNAL FUNCTION name parameters RETURNS type identifier STRING ;
 
 with : WITH RECURSIVE_CTES? cte (',' cte)* ;
 
@@ -8,11 +13,11 @@ cte : identifier nameList? (MAX RECURSION LEVEL NUMBER)? AS? subquery ;
 
 queryBody : term (setOperator term)* pipeStep* ;
 
-setOperator : (UNION | INTERSECT | EXCEPT | MINUS_OPERATOR) (ALL_ROWS | DISTINCT)? ;
+setOperator : (UNION | INTERSECT | EXCEPT | MINUS_OPERATOR) (ALL_ROWS | DISTINCT)? (BY NAME)? ;
 
 term
   : ( select (from | lateralView*)
-    | from (select lateralView*)?
+    | from (select lateralView* | changeFeed)?
     | values alias?
     | TABLE tableName
     | subquery
@@ -88,12 +93,20 @@ relation
   : (LATERAL_RELATION | STREAM_RELATION)?
     ( tableName (arguments (WITH ORDINALITY)? | partitionedInput | timeTravel? (WITH properties)?)
     | subquery
-    | '(' joined ')'
+    | '(' joined ')' (WITH properties)?
     | values
+    | jsonTable
     | TABLE ('(' tableName arguments? ')' | subquery)
     )
-    sample? (alias sample?)?
+    sample? watermark? (alias sample? watermark?)?
   ;
+
+// The options that say nothing of columns are taken out before: see src/parser/tokens/call_options.cpp.
+jsonTable : JSON_TABLE_CALL '(' argument (',' argument)* jsonColumns (WORD DEFAULT? settings)? ')' ;
+
+jsonColumns : JSON_COLUMNS '(' jsonColumn (',' jsonColumn)* ')' ;
+
+jsonColumn : JSON_NESTED (AS name)? jsonColumns | name (FOR ORDINALITY | type (JSON_DEFAULT expression)*) ;
 
 // Hive's partitioned table functions: `noop(ON t PARTITION BY a)`.
 partitionedInput : INPUT_OPEN ON relation ((SORT_CLAUSE | PARTITION_CLAUSE) BY argument (separator argument)*)? ')' ;

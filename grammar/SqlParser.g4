@@ -1,4 +1,4 @@
-// One grammar for HiveQL, Spark SQL, Databricks SQL, and Trino's and Drill's queries. See docs/language.md.
+// One grammar for HiveQL, Spark SQL, Databricks SQL, Athena, Impala, and Trino's and Drill's queries. See docs/language.md.
 //
 // Queries are LL(1), which is what makes ANTLR fast. Two things pay for that:
 //  - Tokens named in `tokens {}` of SqlLexer.g4 are given by passes in src/parser/tokens/, which settle lookahead.
@@ -11,14 +11,16 @@ options {
   superClass = ParserBase;
 }
 
-import Names, Expressions, Queries, Changes, Definitions, Alterations, Access;
+import Names, Expressions, Queries, Changes, Flows, Definitions, Alterations, Access;
 
 @parser::postinclude {
 #include "parser/recognizer/parser_base.h"
 }
 
 // SET, SHOW and other commands are not SQL: src/parser/commands.cpp reads them.
-wholeStatement : (queryOrChange | load | copy | create | cache | alter | drop | use | grant) ';'* EOF ;
+wholeStatement
+  : (queryOrChange | load | copy | unload | flow | create | cache | alter | convert | drop | use | grant) ';'* EOF
+  ;
 
 wholeQuery : query ';'* EOF ;
 

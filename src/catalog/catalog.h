@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,6 +45,9 @@ class Catalog {
 
   /// Empty unless the user named the estate.
   [[nodiscard]] virtual std::string_view estate_name() const = 0;
+
+  /// The names under which engines know this metastore as a catalog, besides the usual ones. In lower case.
+  [[nodiscard]] virtual std::span<const std::string> aliases() const { return {}; }
 
   [[nodiscard]] virtual RelationLookup find_relation(const ObjectName& name) const = 0;
   [[nodiscard]] virtual const Function* find_function(const ObjectName& name) const = 0;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/spelling.h"
+#include "catalog/aliases.h"
 #include "catalog/location_index.h"
 
 namespace viewshed::catalog {
@@ -99,6 +100,7 @@ void warn_once(LoadReport& report, Problem warning) {
 
 Estate::Estate(EstateFacts facts, const LocationIndex& index)
     : facts_(in_settled_order(std::move(facts))),
+      aliases_(aliases_in(facts_.settings)),
       file_systems_(facts_),
       index_(index),
       tables_(in_name_order(facts_.tables)),

@@ -56,6 +56,7 @@ class Estate final : public Catalog {
   [[nodiscard]] std::span<const StrayPartition> partitions_outside(const Table& table) const;
 
   [[nodiscard]] std::string_view estate_name() const override;
+  [[nodiscard]] std::span<const std::string> aliases() const override { return aliases_; }
   [[nodiscard]] RelationLookup find_relation(const ObjectName& name) const override;
   [[nodiscard]] const Function* find_function(const ObjectName& name) const override;
   [[nodiscard]] std::vector<ObjectName> similar_relations(const ObjectName& name) const override;
@@ -66,6 +67,7 @@ class Estate final : public Catalog {
 
  private:
   EstateFacts facts_;
+  std::vector<std::string> aliases_;
   FileSystems file_systems_;
   const LocationIndex& index_;
   std::vector<const Table*> tables_;

@@ -30,6 +30,12 @@ struct Alias {
   Span span;
 };
 
+struct ColumnDefinition {
+  Name name;
+  /// Null where only names are listed.
+  const Type* type = nullptr;
+};
+
 struct TableRef {
   TableName name;
   /// `WITH (…)` in Spark, `('k'='v')` in Hive.
@@ -56,6 +62,8 @@ struct TableFunction {
   bool with_ordinality = false;
   /// The PARTITION BY and ORDER BY expressions over its table argument.
   Exprs input_keys;
+  /// The columns that `JSON_TABLE` lists, with nested ones in their places. One `FOR ORDINALITY` has no type.
+  List<ColumnDefinition> columns;
 };
 
 struct InlineTable {
@@ -119,12 +127,8 @@ struct Relation {
   Alias alias;
   /// With the alias.
   Span span;
-};
-
-struct ColumnDefinition {
-  Name name;
-  /// Null where only names are listed.
-  const Type* type = nullptr;
+  /// The event time of a stream's `WATERMARK`. A `Named` one is a further column.
+  const Expr* watermark = nullptr;
 };
 
 struct SelectItem {
@@ -160,6 +164,8 @@ struct Select {
   const Expr* having = nullptr;
   List<NamedWindow> windows;
   const Expr* qualify = nullptr;
+  /// It is `FROM source KEYS (…) SEQUENCE BY …` of a pipeline. `group_by` then has all that picks rows.
+  bool applies_changes = false;
 };
 
 /// Operators of one precedence, applied from the left. There is one operand more than operators.
@@ -167,6 +173,8 @@ struct SetOperation {
   enum class Op : std::uint8_t { kUnion, kIntersect, kExcept };
   List<const Query*> operands;
   List<Op> operators;
+  /// `UNION ALL BY NAME`: columns are matched by name, and those that an operand lacks are NULL.
+  bool by_name = false;
 };
 
 /// A query in parentheses.
@@ -199,6 +207,13 @@ struct Cte {
   const Query* query = nullptr;
   /// From the name to the closing parenthesis.
   Span span;
+};
+
+/// Athena's `USING EXTERNAL FUNCTION f(…) RETURNS type LAMBDA 'implementation'`.
+struct ExternalFunction {
+  Name name;
+  const Type* returns = nullptr;
+  std::string_view implementation;
 };
 
 struct Query {

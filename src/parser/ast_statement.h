@@ -50,7 +50,7 @@ struct QueryStatement {
   const Query* query = nullptr;
 };
 
-/// INSERT in all its forms. A multi-insert has several targets, whose selects share one `from` node.
+/// INSERT in all its forms, UPSERT and UNLOAD. A multi-insert has several targets, whose selects share one `from` node.
 struct Insert {
   struct Target {
     /// Neither part nor `dynamic` is set for a directory.
@@ -64,6 +64,8 @@ struct Insert {
     const Query* query = nullptr;
   };
   List<Target> targets;
+  /// `CREATE FLOW` or `APPLY CHANGES`: a pipeline keeps running the query of its one target.
+  bool is_flow = false;
 };
 
 /// MERGE, UPDATE or DELETE.
@@ -123,7 +125,7 @@ struct CreateTable {
 };
 
 struct ViewBody {
-  /// Null if it was deferred.
+  /// Null if it was deferred, or is a metric view's YAML between `$$`.
   const Query* query = nullptr;
   /// From its first token to its last.
   Span span;
@@ -176,6 +178,7 @@ struct Alter {
   };
   struct SetQuery {
     ViewBody body;
+    Names columns;
   };
   struct SetOwner {
     Principal owner;
@@ -300,6 +303,8 @@ struct GrantRole {
 struct Inert {
   /// Its leading keywords, in upper case.
   std::string_view verb;
+  /// The statement that PREPARE or EXECUTE names. An EXECUTE is inert only if a PREPARE has shown what it runs.
+  Name prepared;
 };
 
 struct Statement {

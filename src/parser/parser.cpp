@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include "parser/athena_ddl.h"
 #include "parser/commands.h"
 #include "parser/recognizer/recognizer.h"
 #include "parser/tokens/literals.h"
@@ -51,7 +52,11 @@ Parsed parse(const Place& place, const Syntax& syntax, Entry entry) {
     recognize(tree, start, text);
     Builder builder(text, syntax, *arena);
     const ast::Statement* statement = builder.statement(Cursor(tree));
-    return {.statement = statement, .table_refs = builder.table_refs(), .calls = builder.calls(), .arena = arena};
+    return {.statement = statement,
+            .table_refs = builder.table_refs(),
+            .calls = builder.calls(),
+            .external_functions = builder.external_functions(),
+            .arena = arena};
   } catch (Refusal& refusal) {
     return {.error = Problem{refusal.code, std::move(refusal.message), place.at(refusal.span)}};
   }
@@ -71,7 +76,13 @@ Lexeme::Kind lexeme_kind(Tok kind) {
 }  // namespace
 
 Parsed parse_statement(const Place& text, const Syntax& syntax, ViewBodies bodies) {
-  return parse(text, syntax, bodies == ViewBodies::kDefer ? Entry::kStatementWithoutViewBody : Entry::kStatement);
+  const Entry entry = bodies == ViewBodies::kDefer ? Entry::kStatementWithoutViewBody : Entry::kStatement;
+  const Syntax own = syntax_of_statement(whole_text(text), text.span, syntax);
+  Parsed parsed = parse(text, own, entry);
+  if (!parsed.error || own == syntax) return parsed;
+  // People do write Trino's quoted names in Hive's clauses.
+  Parsed as_given = parse(text, syntax, entry);
+  return as_given.error ? parsed : as_given;
 }
 
 Parsed parse_query_or_expression(const Place& text, const Syntax& syntax) {

@@ -23,6 +23,8 @@ struct Parsed {
   ast::List<const ast::TableRef*> table_refs;
   /// Every `Call` in the tree, once each, table functions included.
   ast::List<const ast::Call*> calls;
+  /// Those that the statement declares. They are in scope in all of it.
+  ast::List<ast::ExternalFunction> external_functions;
   /// Owns the nodes.
   std::shared_ptr<const void> arena;
 };

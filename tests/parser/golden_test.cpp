@@ -52,7 +52,8 @@ TEST_P(Golden, Matches) {
   test::expect_golden(file, actual);
 }
 
-INSTANTIATE_TEST_SUITE_P(Parser, Golden, testing::Values("expressions", "queries", "statements", "spans", "errors"),
+INSTANTIATE_TEST_SUITE_P(Parser, Golden,
+                         testing::Values("expressions", "queries", "statements", "engines", "spans", "errors"),
                          [](const auto& file) { return file.param; });
 
 }  // namespace

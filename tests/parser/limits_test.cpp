@@ -127,7 +127,7 @@ void expect_sound(const std::string& sql, Dialect dialect) {
 
 TEST(DamagedStatements, AreRefusedOrKeepEveryRead) {
   std::vector<std::vector<std::string>> seeds;
-  for (const char* file : {"expressions", "queries", "statements"}) {
+  for (const char* file : {"expressions", "queries", "statements", "engines"}) {
     for (const std::string& line :
          test::read_lines(test::project_path(absl::StrCat("tests/parser/cases/", file, ".txt")))) {
       if (line.starts_with("===") || line.starts_with("  => ")) continue;

@@ -125,7 +125,8 @@ class Printer {
   }
   Text show(const DerivedTable& x) { return node(x.lateral ? "lateral" : "derived", x.query); }
   Text show(const TableFunction& x) {
-    return node("function", x.call, flag("ordinality", x.with_ordinality), as("keys", x.input_keys));
+    return node("function", x.call, flag("ordinality", x.with_ordinality), as("keys", x.input_keys),
+                as("columns", x.columns));
   }
   Text show(const InlineTable& x) { return node("values", x.rows); }
   Text show(const Parenthesized& x) { return node("parenthesized", x.inner); }
@@ -139,18 +140,21 @@ class Printer {
   Text show(const Unpivot::Group& x) { return node("group", x.columns, x.alias); }
   Text show(const Unpivot& x) { return node("unpivot", x.value_columns, x.name_column, x.groups, x.alias); }
   Text show(const Joined& x) { return node("joined", x.first, x.steps); }
-  Text show(const Relation& x) { return spanned(show(x.node) + show(x.alias), x.span); }
+  Text show(const Relation& x) {
+    return spanned(show(x.node) + show(x.alias) + (x.watermark == nullptr ? "" : node("watermark", x.watermark)),
+                   x.span);
+  }
   Text show(const ColumnDefinition& x) { return show(x.name) + flag(":", x.type != nullptr) + show(x.type); }
   Text show(const SelectItem& x) { return show(x.value) + (x.aliases.empty() ? "" : ":" + dotted(x.aliases)); }
   Text show(const Transform& x) { return node("transform", quoted(x.script), x.outputs); }
   Text show(const NamedWindow& x) { return as(x.name.text, x.window); }
   Text show(const Select& x) {
-    return node("select", flag("distinct", x.distinct), x.items, x.transform, as("from", x.from), as("where", x.where),
-                as("group", x.group_by), flag("group-all", x.group_by_all), as("having", x.having), x.windows,
-                as("qualify", x.qualify));
+    return node(x.applies_changes ? "changes" : "select", flag("distinct", x.distinct), x.items, x.transform,
+                as("from", x.from), as("where", x.where), as("group", x.group_by), flag("group-all", x.group_by_all),
+                as("having", x.having), x.windows, as("qualify", x.qualify));
   }
   static Text show(SetOperation::Op x) { return word(x, "union intersect except"); }
-  Text show(const SetOperation& x) { return node("sets", x.operators, x.operands); }
+  Text show(const SetOperation& x) { return node("sets", x.operators, flag("by-name", x.by_name), x.operands); }
   Text show(const Nested& x) { return node("nested", x.query); }
   Text show(const Pipeline::Step& x) { return node(word(x.kind, "query keep extend set drop aggregate"), x.query); }
   Text show(const Pipeline& x) { return node("pipe", x.input, x.steps); }
@@ -178,7 +182,7 @@ class Printer {
     return node(x.overwrite ? "overwrite" : "into", x.table, x.directory, as("partition", x.partition), x.columns,
                 flag("by-name", x.by_name), x.query);
   }
-  Text show(const Insert& x) { return node("insert", x.targets); }
+  Text show(const Insert& x) { return node(x.is_flow ? "flow" : "insert", x.targets); }
   Text show(const Modify::Assignment& x) {
     return node(x.source_only ? "insert" : "set", dotted(x.column),
                 flag(absl::StrCat("#", x.position), x.position >= 0), x.value);
@@ -215,7 +219,7 @@ class Printer {
   static Text show(ObjectKind x) { return word(x, "database table view function role"); }
   static Text show(const Alter::Other& /*x*/) { return "other"; }
   Text show(const Alter::Rename& x) { return node("rename", x.to); }
-  Text show(const Alter::SetQuery& x) { return node("set-query", x.body); }
+  Text show(const Alter::SetQuery& x) { return node("set-query", x.columns, x.body); }
   Text show(const Alter::SetOwner& x) { return node("owner", x.owner); }
   Text show(const Alter::SetProperties& x) { return node("set", x.properties); }
   Text show(const Alter::UnsetProperties& x) { return node("unset", x.properties, flag("serde", x.of_serde)); }
@@ -249,7 +253,7 @@ class Printer {
   Text show(const GrantRole& x) {
     return node(x.revoke ? "revoke-role" : "grant-role", x.roles, x.principals, flag("option", x.admin_option));
   }
-  Text show(const Inert& x) { return node("inert", x.verb); }
+  Text show(const Inert& x) { return node("inert", x.verb, x.prepared); }
 
   std::string_view source_;
 };

@@ -29,6 +29,9 @@ std::vector<const catalog::TableOverlap*> candidates_for(const resolver::Input& 
 MovedView rewrite_once(const ResolvedView& view, const Survey& survey, const ViewRewriting& how) {
   resolver::Rewrite rewrite(resolver::bind(*view.summary.view, view.graph.catalog()), view.graph, how.syntax);
   rewrite.name_catalogs(how.catalog_of);
+  if (const std::string_view original = rewrite.text().stands_for; !original.empty()) {
+    return {.failure = absl::StrCat("it is defined by ", original, ", not by a query")};
+  }
   // Its name would stay as it is written, and the new view would go on reading the old table.
   if (std::ranges::any_of(rewrite.text().relations, [](const auto& entry) { return entry.second.other_columns; })) {
     return {.failure = "it reads the history or the changes of a table"};

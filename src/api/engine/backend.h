@@ -6,10 +6,12 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "analyzer/grants.h"
 #include "api/engine/cache.h"
 #include "api/query_context.h"
+#include "catalog/aliases.h"
 #include "catalog/warehouse.h"
 #include "viewshed/catalog.h"
 
@@ -18,13 +20,18 @@ namespace viewshed::engine {
 /// What an engine knows of one estate: a host's catalog, or an estate of a loaded warehouse.
 struct Backend {
   Backend(const catalog::EstateFacts& its_facts, const std::string& database, std::size_t cache_bytes)
-      : facts(its_facts), queries(facts, database), grants(facts), cache(cache_bytes) {}
+      : facts(its_facts),
+        aliases(catalog::aliases_in(facts.settings)),
+        queries(facts, database),
+        grants(facts),
+        cache(cache_bytes) {}
 
   /// Exactly one of the two is set.
   Catalog* host = nullptr;
   const catalog::Estate* estate = nullptr;
   /// For a host: only its settings and mounts.
   const catalog::EstateFacts& facts;
+  std::vector<std::string> aliases;
   catalog::FileSystems file_systems;
   api::QueryContext queries;
   analyzer::Grants grants;

@@ -19,6 +19,7 @@ class Lookups final : public catalog::Catalog {
   Lookups(Backend& backend, DeepStack& stack, bool shares) : backend_(backend), stack_(stack), shares_(shares) {}
 
   [[nodiscard]] std::string_view estate_name() const override { return backend_.facts.name; }
+  [[nodiscard]] std::span<const std::string> aliases() const override { return backend_.aliases; }
   [[nodiscard]] catalog::RelationLookup find_relation(const ObjectName& name) const override;
   [[nodiscard]] const catalog::Function* find_function(const ObjectName& name) const override;
   [[nodiscard]] std::vector<ObjectName> similar_relations(const ObjectName& name) const override;

@@ -30,7 +30,8 @@ bool opens_query(const Tokens& tokens, std::size_t open, bool in_head) {
   const Tok second = spelled_at(tokens, open + 2);
   if (kEndsName.has(second)) return false;
   switch (tokens[open + 1].kind) {
-    case kSelect: return true;
+    case kSelect:
+    case kUsingFunction: return true;
     case kWith: return !in_head || spelled_at(tokens, open + 3) == kAs;
     case kFrom: return !in_head && spelled_at(tokens, open - 1) != kTrim;
     case kTable: return !in_head && kIdentifiers.has(second) && !opens_arguments(tokens, open);
@@ -92,7 +93,8 @@ std::size_t match_parentheses(Tokens& tokens) {
       const bool before_body = (token.kind == kAs && tokens[i - 1].kind != kStored) ||
                                (token.kind == kReturn && tokens[i + 1].kind != kAs && i > 3) ||
                                (token.kind == kMacro && tokens[i - 1].kind == kTemporary);
-      if (token.kind == kSelect || (before_body && innermost == last)) head_end = i;
+      const bool starts_feed = token.kind == kFrom && tokens[i - 1].kind == kCdc;
+      if (token.kind == kSelect || starts_feed || (before_body && innermost == last)) head_end = i;
     }
   }
   while (innermost != last) innermost = std::exchange(tokens[innermost].partner, last);

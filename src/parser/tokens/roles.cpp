@@ -29,10 +29,14 @@ constexpr TokenSet kSetOperators = {kUnion, kIntersect, kExcept, kMinusOperator}
 constexpr TokenSet kStartsSetOperand = {kAll, kDistinct, kSelect, kValues, kTable, kLeftParen};
 constexpr TokenSet kJoinWords = {kLeft, kRight, kFull, kInner, kCross, kNatural, kSemi, kAnti, kOuter};
 constexpr TokenSet kEndsFrom =
-    kSetOperators | TokenSet{kSelect,       kWhere,      kGroupClause,   kHaving, kPipe,
-                             kWindowClause, kSortClause, kQualifyClause, kInsert, kLimitClause};
+    kSetOperators | TokenSet{kSelect,     kWhere,         kGroupClause, kHaving,      kPipe,      kWindowClause,
+                             kSortClause, kQualifyClause, kInsert,      kLimitClause, kChangeKeys};
 constexpr TokenSet kEndsList =
     kEndsFrom | TokenSet{kAs, kJoin, kJoinWord, kOn, kUsing, kWhen, kPivotClause, kUnpivotClause};
+constexpr TokenSet kMayFollowRelation =
+    kJoinWords | TokenSet{kCluster, kDistribute, kFetch,   kGroup,  kLateral, kLimit,       kMap,     kMinus, kOffset,
+                          kOrder,   kPivot,      kQualify, kReduce, kSort,    kTablesample, kUnpivot, kWindow};
+constexpr TokenSet kFollowsStreamName = {kDot, kLeftParen, kAs, kChangeKeys, kWatermarkClause};
 constexpr TokenSet kTypeConstructors = {kArray, kMap, kStruct, kUniontype};
 constexpr TokenSet kTravelKinds = {kVersion, kTimestamp, kSystemTime, kSystemVersion};
 constexpr TokenSet kSigns = {kPlus, kDash};
@@ -323,13 +327,13 @@ class RoleAssigner {
     return ahead() == kLeftParen || ahead() == kTable || ahead(2) == kLeftParen || ahead(2) == kDot;
   }
 
-  /// `FROM stream s` could be a table with an alias, so it reads a stream only where nothing else can be meant.
+  /// `FROM stream s` could be a table with an alias, so it is left for the catalog to settle.
   [[nodiscard]] bool starts_stream() const {
     if (ahead() == kLeftParen) return true;
-    if (!kIdentifiers.has(ahead())) return false;
-    const bool in_pipeline =
-        head_end_ > 0 && (spelled(1) == kStreaming || spelled(2) == kStreaming || spelled(3) == kStreaming);
-    return in_pipeline || ahead(2) == kDot || ahead(2) == kLeftParen || ahead(2) == kAs;
+    if (!kIdentifiers.has(kind(at_ + 1)) || kMayFollowRelation.has(ahead())) return false;
+    const Tok after = kind(at_ + 2);
+    return kFollowsStreamName.has(after) || (kIdentifiers.has(after) && !kMayFollowRelation.has(after)) ||
+           (after == kWith && ahead(3) == kLeftParen);
   }
 
   [[nodiscard]] bool continues_list() const {

@@ -122,7 +122,7 @@ Tok Scanner::scan() {
       if (syntax_.double_quotes_name()) return doubling_quotes(Tok::kQuoted);
       [[fallthrough]];
     case '\'': return has_backslash_escapes(syntax_) ? escaped_string() : doubling_quotes(Tok::kString);
-    case '$': return dollar_string();
+    case '$': return second == '{' ? variable() : dollar_string();
     default: return take(1, Tok::kInvalid);
   }
 }
@@ -214,6 +214,13 @@ Tok Scanner::doubling_quotes(Tok kind) {
     if (quote + 1 == end_ || quote[1] != *at_) return take(quote + 1 - at_, kind);
   }
   return take(1, Tok::kInvalid);
+}
+
+Tok Scanner::variable() {
+  const std::string_view rest(at_, end_);
+  const std::size_t close = rest.find_first_of("}$'\"` \t\r\n", 2);
+  const bool is_whole = close != std::string_view::npos && close > 2 && rest[close] == '}';
+  return is_whole ? take(static_cast<std::ptrdiff_t>(close) + 1, Tok::kQuestion) : take(1, Tok::kInvalid);
 }
 
 Tok Scanner::dollar_string() {

@@ -36,6 +36,7 @@ class Scanner {
   Tok dot() { return take(1, Tok::kDot); }
   Tok escaped_string();
   Tok doubling_quotes(Tok kind);
+  Tok variable();
   Tok dollar_string();
   Tok line_comment();
   Tok block_comment();

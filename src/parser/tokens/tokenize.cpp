@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include "parser/tokens/call_options.h"
+#include "parser/tokens/extensions.h"
 #include "parser/tokens/roles.h"
 #include "parser/tokens/scanner.h"
 
@@ -12,8 +13,9 @@ namespace {
 
 using enum Tok;
 
-constexpr TokenSet kBeforeView = {kCreate, kAlter, kOr,           kReplace,   kRefresh, kGlobal,
-                                  kTemp,   kLive,  kMaterialized, kTemporary, kPrivate, kStreaming};
+constexpr TokenSet kBeforeView = {kCreate,      kAlter,     kOr,           kReplace,   kRefresh, kGlobal,
+                                  kTemp,        kLive,      kMaterialized, kTemporary, kPrivate, kStreaming,
+                                  kIncremental, kProtected, kMulti,        kDialect};
 
 /// Reads up to the AS of a view. Returns false, having read less, if the statement is no view or has no AS.
 bool read_view_head(Scanner& scanner, Tokens& tokens) {
@@ -64,6 +66,8 @@ void tokenize(std::string_view text, Span range, const Syntax& syntax, bool defe
   // An error at the end points just past the last token, not past the comments and blank lines that follow.
   if (tokens.size() > 1) tokens.back().span = {tokens[tokens.size() - 2].span.end, tokens[tokens.size() - 2].span.end};
   if (syntax.dialect == Dialect::kTrino) simplify_call_options(tokens, text);
+  if (syntax.dialect == Dialect::kHive) drop_bare_hints(tokens, text);
+  mark_extensions(tokens);
   assign_roles(tokens, text, syntax.dialect);
 }
 

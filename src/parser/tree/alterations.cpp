@@ -1,11 +1,28 @@
 // ALTER, DROP and USE.
 
+#include <absl/strings/match.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "parser/tree/builder.h"
 
 namespace viewshed::parser {
 namespace {
+
+/// What `ALTER TABLE … EXECUTE` may run in Hive, Impala and Trino without giving a table new files.
+constexpr std::string_view kUpkeepActions[] = {"cherry",
+                                               "delete",
+                                               "drop_extended_stats",
+                                               "expire_snapshots",
+                                               "fast",
+                                               "optimize",
+                                               "optimize_manifests",
+                                               "remove_orphan_files",
+                                               "repair_metadata",
+                                               "rollback",
+                                               "rollback_to_snapshot",
+                                               "set_current_snapshot"};
 
 /// `words` are at the start of an ALTER or DROP.
 ast::ObjectKind object_kind(const Cursor& words) {
@@ -43,7 +60,10 @@ decltype(ast::Alter::action) Builder::alteration(Cursor action) {
       if (to.own_rule() == Rule::kPartitionSpec) return Alter::RenamePartition{partition(to)};
       return Alter::Rename{table_name(to)};
     }
-    case Rule::kSetQuery: return Alter::SetQuery{view_body(action.next_rule())};
+    case Rule::kSetQuery: {
+      const ast::Names listed = action.at(Rule::kColumns) ? column_names(action.enter()) : ast::Names();
+      return Alter::SetQuery{view_body(action.next_rule()), listed};
+    }
     case Rule::kSetOwner: return Alter::SetOwner{principal(action.next_rule())};
     case Rule::kSetProperties: return Alter::SetProperties{properties(action.next_rule())};
     case Rule::kUnsetProperties: {
@@ -71,14 +91,14 @@ decltype(ast::Alter::action) Builder::alteration(Cursor action) {
       changes.add({names(next_subject(action)), name(action.skip().take())});
       return Alter::ChangeColumns{changes.list()};
     case Rule::kDropColumns:
-      action.to_rule();
+      if (!action.to_rule()) return Alter::DropColumns{arena_.list({arena_.list({name(action.previous())})})};
       action.accept(Rule::kIfExists);
       return Alter::DropColumns{paths(action.at(Rule::kPathList) ? action.enter() : action)};
     case Rule::kAddPartitions:
       while (action.has_rule()) {
         Cursor added = next_subject(action);
         ast::PartitionSpec& spec = partitions.add(partition(added.enter()));
-        if (added.to_rule()) spec.location = string(added.enter());
+        if (added.accept(Tok::kLocation)) spec.location = string(added.enter());
       }
       return Alter::AddPartitions{partitions.list()};
     case Rule::kDropPartitions:
@@ -88,13 +108,37 @@ decltype(ast::Alter::action) Builder::alteration(Cursor action) {
       }
       return Alter::DropPartitions{partitions.list()};
     case Rule::kExchangePartition: return Alter::ExchangePartition{table_name(action.skip().skip().next_rule())};
-    default: discard_expressions(action); return Alter::Other{};
+    default: check_other_alteration(action); return Alter::Other{};
   }
+}
+
+// The grammar takes these by their shape, though some of that shape do change which files a table has.
+void Builder::check_other_alteration(Cursor action) {
+  const Token& second = action.peek(1);
+  const auto is_second = [&](std::string_view word) { return absl::EqualsIgnoreCase(written(second), word); };
+  const bool runs_unknown = action.at(Tok::kExecute) && std::ranges::none_of(kUpkeepActions, is_second);
+  if (runs_unknown || (action.at(Tok::kSet) && second.kind == Tok::kSkewed)) {
+    const Span words{action.peek().span.begin, second.span.end};
+    throw Refusal::not_modelled(
+        runs_unknown ? absl::StrCat("EXECUTE ", describe(second, text_)) : "SET SKEWED LOCATION", words);
+  }
+  discard_expressions(action);
+}
+
+// The files stay where they are, and are read through a log from then on.
+ast::Alter Builder::convert(Cursor convert) {
+  const ast::StringValue format = text_value(convert.skip().skip().take());
+  return {.name = table_name(convert.enter()), .action = ast::Alter::SetStorage{{.provider = format}}};
 }
 
 ast::Alter::SetStorage Builder::set_storage(Cursor action) {
   ast::Alter::SetStorage result;
-  switch (const Tok word = action.skip().take().kind) {
+  if (const auto format = action.skip().accept(Rule::kRowFormat)) {
+    ObjectClauses given;
+    row_format(*format, given);
+    return {given.storage};
+  }
+  switch (const Tok word = action.take().kind) {
     case Tok::kFileformat: file_format(action.enter(), result.storage); break;
     case Tok::kSerde: result.storage.serde = text_value(action.take()); [[fallthrough]];
     case Tok::kSerdeproperties:
@@ -128,6 +172,8 @@ ast::Drop Builder::drop(Cursor drop) {
   drop.to_rule();
   result.if_exists = drop.accept(Rule::kIfExists).has_value();
   result.name = table_name(drop.enter());
+  if (drop.at(Rule::kSettings) && result.kind != ast::ObjectKind::kFunction)
+    expected("the end of the statement", drop.peek());
   return result;
 }
 

@@ -24,6 +24,7 @@ class Builder {
 
   ast::List<const ast::TableRef*> table_refs();
   [[nodiscard]] ast::List<const ast::Call*> calls() const { return calls_.list(); }
+  [[nodiscard]] ast::List<ast::ExternalFunction> external_functions() const { return external_functions_.list(); }
 
  private:
   using Node = decltype(ast::Statement::node);
@@ -34,6 +35,8 @@ class Builder {
     ast::Storage storage;
     ast::StringValue managed_location;
     ast::Properties properties;
+    /// None or one, under the key that Hive stores it with.
+    ast::Properties comment;
     ast::List<ast::ColumnDefinition> partitioned_by;
     ast::Names partitioned_on;
     int buckets = 0;
@@ -119,6 +122,7 @@ class Builder {
   const ast::Expr* table_argument(Cursor argument);
   void apply_special_form(ast::Call& call, Arguments& given);
   ast::TableFunction table_function(const ast::TableName& name, Cursor list);
+  void declare_functions(Cursor& at);
   ast::Window window(Cursor window);
   void sort_keys(Cursor clause, Growing<ast::SortKey>& keys);
 
@@ -159,13 +163,25 @@ class Builder {
   ast::Relation* table_relation(const ast::TableRef& table);
   ast::Relation* function_relation(const ast::TableFunction& function);
   ast::Alias alias(Cursor& at);
+  void stream_options(Cursor& at, ast::Relation& relation);
   void sample(Cursor& at, ast::Relation& relation);
   ast::Exprs named_items(Cursor list);
   ast::LateralView lateral_view(Cursor view);
   ast::Pivot pivot(Cursor pivot);
   ast::Unpivot unpivot(Cursor unpivot);
 
+  // json_table.cpp
+  ast::TableFunction json_table(Cursor table);
+  void json_columns(Cursor list, Growing<ast::ColumnDefinition>& columns, Growing<const ast::Expr*>& arguments);
+
+  // flows.cpp
+  ast::Insert flow(Cursor flow);
+  void change_feed(Cursor feed, ast::Select& into);
+  ast::Exprs changed_columns(Cursor list);
+  void add_watermark(Cursor clause, ast::Relation& relation);
+
   // changes.cpp
+  ast::Insert unload(Cursor unload);
   Node query_or_change(Cursor statement);
   ast::Insert::Target insert(Cursor insert);
   ast::Modify modify(Cursor change);
@@ -176,11 +192,13 @@ class Builder {
   // definitions.cpp
   Node create(Cursor create);
   ast::CreateTable create_table(Cursor table, const Modifiers& modifiers);
-  ast::CreateView create_view(Cursor view, const Modifiers& modifiers);
+  Node create_view(Cursor view, const Modifiers& modifiers);
   ast::CreateDatabase create_database(Cursor database, const Modifiers& modifiers);
   const ast::Type* row_type(Cursor list);
   ast::CreateFunction create_function(Cursor function, const Modifiers& modifiers);
+  void native_function(Cursor function, ast::CreateFunction& into);
   Node cache(Cursor cache);
+  ast::Names column_names(Cursor list);
   ast::ViewBody view_body(Cursor body);
   ast::List<ast::ColumnDefinition> columns(Cursor list);
   ast::ColumnDefinition column(Cursor column);
@@ -188,6 +206,7 @@ class Builder {
   // storage.cpp
   void object_clauses(Cursor& at, ObjectClauses& into);
   void object_clause(Cursor clause, ObjectClauses& into);
+  void trino_property(const ast::Property& property, ObjectClauses& into);
   ast::Properties joined(ast::Properties first, ast::Properties second);
   void row_format(Cursor format, ObjectClauses& into);
   void file_format(Cursor format, ast::Storage& into);
@@ -196,6 +215,8 @@ class Builder {
 
   // alterations.cpp
   ast::Alter alter(Cursor alter);
+  ast::Alter convert(Cursor convert);
+  void check_other_alteration(Cursor action);
   decltype(ast::Alter::action) alteration(Cursor action);
   ast::Alter::SetStorage set_storage(Cursor action);
   ast::Alter::ColumnChange altered_column(Cursor column, bool may_rename = false);
@@ -214,6 +235,7 @@ class Builder {
   std::string buffer_;
   Growing<const ast::TableRef*> table_refs_{arena_};
   Growing<const ast::Call*> calls_{arena_};
+  Growing<ast::ExternalFunction> external_functions_{arena_};
   std::size_t subqueries_ = 0;
   /// Operators nest with no brackets for the token pass to count. `depth_` is how many stand open around the current
   /// operand, and `height_` how many lie on the longest path into the expression being built.

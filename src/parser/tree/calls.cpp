@@ -231,6 +231,18 @@ ast::TableFunction Builder::table_function(const ast::TableName& name, Cursor li
   return result;
 }
 
+void Builder::declare_functions(Cursor& at) {
+  auto list = at.accept(Rule::kExternalFunctions);
+  while (list && list->to_rule()) {
+    Cursor function = list->enter();
+    const ast::Name named = name(function.skip().skip().take());
+    columns(function.enter());
+    const ast::Type* returns = arena_.make(type(function.next_rule()));
+    if (!is_one_of(written(function.peek()), {"lambda", "sagemaker"})) expected("LAMBDA or SAGEMAKER", function.peek());
+    external_functions_.add({named, returns, text_value(function.skip().take()).value});
+  }
+}
+
 ast::Window Builder::window(Cursor window) {
   ast::Window result;
   window.accept(Tok::kLeftParen);

@@ -19,6 +19,9 @@ const ast::Statement* Builder::statement(Cursor whole) {
       case Rule::kQueryOrChange: return query_or_change(inner);
       case Rule::kLoad:
       case Rule::kCopy: return load(inner);
+      case Rule::kUnload: return unload(inner);
+      case Rule::kFlow: return flow(inner);
+      case Rule::kConvert: return convert(inner);
       case Rule::kCreate: return create(inner);
       case Rule::kCache: return cache(inner);
       case Rule::kAlter: return alter(inner);
@@ -31,6 +34,7 @@ const ast::Statement* Builder::statement(Cursor whole) {
 }
 
 Builder::Node Builder::query_or_change(Cursor statement) {
+  declare_functions(statement);
   const ast::Query ctes = statement.at(Rule::kWith) ? with(statement.enter()) : ast::Query{};
   const ast::Relation* source = nullptr;
   if (const auto body = statement.accept(Rule::kQueryBody)) {
@@ -58,6 +62,13 @@ Builder::Node Builder::query_or_change(Cursor statement) {
     target.query = under(ctes, query(rows));
   }
   return ast::Insert{targets.list()};
+}
+
+ast::Insert Builder::unload(Cursor unload) {
+  ast::Insert::Target target{.query = inner_query(unload.next_rule())};
+  target.directory = string(unload.next_rule());
+  if (unload.to_rule()) properties(unload.enter());
+  return {arena_.list({target})};
 }
 
 // Leaves the query to the caller.

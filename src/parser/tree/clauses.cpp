@@ -143,6 +143,8 @@ ast::Pipeline::Step Builder::pipe_step(Cursor step) {
     return {Kind::kKeepScope, result};
   }
   if (const auto word = step.accept(Rule::kSetOperator)) {
+    if (word->has(Tok::kName))
+      throw Refusal{"BY NAME is not supported in a pipe", word->span(), ProblemCode::kUnsupported};
     result->span = nowhere;
     const ast::SetOperation operation{arena_.list<const ast::Query*>({result, term(step.enter())}),
                                       arena_.list({set_operator(*word)})};

@@ -6,6 +6,25 @@
 
 namespace viewshed::parser {
 
+namespace {
+
+/// Adds what Impala and Athena mean by their short ways to name a kind of table.
+ast::Storage implied_storage(ast::Storage storage, ast::Properties properties) {
+  if (absl::EqualsIgnoreCase(storage.stored_as.value, "kudu") && !storage.handler.present()) {
+    storage.handler = {"org.apache.hadoop.hive.kudu.KuduStorageHandler", storage.stored_as.span};
+  }
+  if (storage.provider.present() || storage.handler.present() || storage.input_format.present()) return storage;
+  for (const ast::Property& property : properties) {
+    const bool has_log =
+        absl::EqualsIgnoreCase(property.value, "iceberg") || absl::EqualsIgnoreCase(property.value, "delta");
+    if (has_log && absl::EqualsIgnoreCase(property.key, "table_type"))
+      storage.stored_as = {property.value, property.value_span};
+  }
+  return storage;
+}
+
+}  // namespace
+
 struct Builder::Modifiers {
   bool replace = false;
   bool temporary = false;
@@ -34,6 +53,10 @@ Builder::Node Builder::create(Cursor create) {
       case Tok::kGlobal: modifiers.global = true; break;
       case Tok::kExternal: fits = modifiers.external = kind == Rule::kCreateTable; break;
       case Tok::kMaterialized: fits = modifiers.materialized = kind == Rule::kCreateView; break;
+      case Tok::kProtected:
+      case Tok::kMulti:
+      case Tok::kDialect: fits = kind == Rule::kCreateView; break;
+      case Tok::kAggregate: fits = kind == Rule::kCreateFunction; break;
       default: break;
     }
     if (!fits)
@@ -69,7 +92,7 @@ ast::CreateTable Builder::create_table(Cursor table, const Modifiers& modifiers)
   object_clauses(table, given);
   result.partitioned_by = given.partitioned_by;
   result.buckets = given.buckets;
-  result.storage = given.storage;
+  result.storage = implied_storage(given.storage, given.properties);
   result.properties = given.properties;
   result.like = given.like;
   result.is_shallow_clone = given.is_shallow_clone;
@@ -81,33 +104,38 @@ ast::CreateTable Builder::create_table(Cursor table, const Modifiers& modifiers)
   return result;
 }
 
-ast::CreateView Builder::create_view(Cursor view, const Modifiers& modifiers) {
+Builder::Node Builder::create_view(Cursor view, const Modifiers& modifiers) {
   ast::CreateView result{.name = table_name(view.enter()),
                          .if_not_exists = modifiers.if_not_exists,
                          .replace = modifiers.replace,
                          .temporary = modifiers.temporary,
                          .global = modifiers.global,
                          .materialized = modifiers.materialized};
-  if (const auto list = view.accept(Rule::kColumns)) {
-    Growing<ast::Name> listed(arena_);
-    for (const ast::ColumnDefinition& definition : columns(*list)) listed.add(definition.name);
-    result.columns = listed.list();
-  }
+  if (const auto list = view.accept(Rule::kColumns)) result.columns = column_names(*list);
   ObjectClauses given;
   object_clauses(view, given);
   result.partitioned_on = given.partitioned_on;
   result.evolves = given.evolves;
-  result.properties = given.properties;
+  result.properties = joined(given.properties, given.comment);
   result.storage = given.storage;
+  // Athena only prints what it would store.
+  const bool is_dry_run = view.at(Tok::kShow);
   if (view.to_rule()) {
     result.body = view_body(view.enter());
   } else if (!result.storage.provider.present()) {
     expected("AS", view.peek());
   }
-  return result;
+  return is_dry_run ? Node(ast::Inert{"CREATE VIEW"}) : result;
+}
+
+ast::Names Builder::column_names(Cursor list) {
+  Growing<ast::Name> listed(arena_);
+  for (const ast::ColumnDefinition& definition : columns(list)) listed.add(definition.name);
+  return listed.list();
 }
 
 ast::ViewBody Builder::view_body(Cursor body) {
+  if (body.at(Tok::kString) && !written(body.peek()).starts_with("$$")) expected("a query", body.peek());
   return {body.at(Rule::kQuery) ? query(body.enter()) : nullptr, body.span()};
 }
 
@@ -149,9 +177,21 @@ const ast::Type* Builder::row_type(Cursor list) {
   return arena_.make(ast::Type{.name = "struct", .children = fields.list()});
 }
 
+void Builder::native_function(Cursor function, ast::CreateFunction& into) {
+  if (function.accept(Rule::kSettings)) into.returns = arena_.make(type(function.next_rule()));
+  function.to(Tok::kLocation);
+  into.resources = arena_.list({string(function.next_rule())});
+  function.to(Tok::kString);
+  into.class_name = text_value(function.take());
+}
+
 ast::CreateFunction Builder::create_function(Cursor function, const Modifiers& modifiers) {
   ast::CreateFunction result{
       .name = table_name(function.enter()), .if_not_exists = modifiers.if_not_exists, .temporary = modifiers.temporary};
+  if (const auto native = function.accept(Rule::kNativeFunction)) {
+    native_function(*native, result);
+    return result;
+  }
   if (function.accept(Tok::kAs)) result.class_name = string(function.enter());
   Growing<ast::StringValue> resources(arena_);
   while (function.to_rule()) {

@@ -19,6 +19,7 @@ bool is_table_query(const ast::Query& query) {
 }  // namespace
 
 ast::Query* Builder::query(Cursor query) {
+  declare_functions(query);
   if (!query.at(Rule::kWith)) return query_body(query.enter());
   const ast::Query ctes = with(query.enter());
   ast::Query* result = under(ctes, query_body(query.enter()));
@@ -70,13 +71,18 @@ ast::Query* Builder::set_operation(Cursor& at) {
   Growing<const ast::Query*> terms(arena_);
   Growing<Op> words(arena_);
   terms.add(term(at.enter()));
+  const bool by_name = Cursor(at).enter().has(Tok::kName);
   while (const auto word = at.accept(Rule::kSetOperator)) {
+    if (word->has(Tok::kName) != by_name || (by_name && !word->at(Tok::kUnion))) {
+      throw Refusal{"BY NAME is supported only where every operator is a UNION that has it", word->span(),
+                    ProblemCode::kUnsupported};
+    }
     words.add(set_operator(*word));
     const Cursor operand = at.enter();
     terms.add(term(operand, at.at(Rule::kSetOperator) ? nullptr : whole));
   }
   whole->span = at.since(begin);
-  whole->body = ast::SetOperation{terms.list(), words.list()};
+  whole->body = ast::SetOperation{terms.list(), words.list(), by_name};
   const auto intersections = static_cast<std::size_t>(std::ranges::count(words, Op::kIntersect));
   if (syntax_.dialect == Dialect::kHive || intersections == 0 || intersections == words.size()) return whole;
 
@@ -101,7 +107,8 @@ ast::Query* Builder::term(Cursor term, ast::Query* whole) {
   ast::Query* result = nullptr;
   if (term.at(Rule::kSelect) || term.at(Rule::kFrom)) {
     result = select_term(term, std::exchange(shared_from_, nullptr));
-    clauses(term, &std::get<ast::Select>(result->body), *result, whole != nullptr ? *whole : *result);
+    auto& body = std::get<ast::Select>(result->body);
+    clauses(term, body.applies_changes ? nullptr : &body, *result, whole != nullptr ? *whole : *result);
     return result;
   }
   if (shared_from_ != nullptr) expected("SELECT", first);
@@ -138,6 +145,7 @@ ast::Query* Builder::select_term(Cursor& at, const ast::Relation* input) {
       body.from = from(at.enter());
     }
   }
+  if (const auto feed = at.accept(Rule::kChangeFeed)) change_feed(*feed, body);
   result->span = at.since(begin);
   if (at.at(Rule::kLateralView)) {
     const Span nowhere{result->span.end, result->span.end};

@@ -150,6 +150,8 @@ ast::Relation* Builder::relation(Cursor relation) {
     result = named_relation(relation);
   } else if (relation.at(Rule::kSubquery)) {
     result = arena_.make(ast::Relation{ast::DerivedTable{inner_query(relation.enter()), lateral || after_table_word}});
+  } else if (relation.at(Rule::kJsonTable)) {
+    result = function_relation(json_table(relation.enter()));
   } else if (relation.at(Rule::kValues)) {
     result = arena_.make(ast::Relation{values(relation.enter())});
   } else {
@@ -160,19 +162,29 @@ ast::Relation* Builder::relation(Cursor relation) {
     result = is_table ? first : arena_.make(ast::Relation{ast::Parenthesized{with_steps(first, list)}});
   }
   if (in_parentheses) relation.take();
+  if (relation.at(Tok::kWith)) stream_options(relation, *result);
 
   // Trino alone wants the alias before the sample.
   const ast::Alias before_sample = no_alias(relation.previous().span.end);
   const bool sampled = relation.at(Rule::kSample);
   if (sampled) sample(relation, *result);
+  if (const auto clause = relation.accept(Rule::kWatermark)) add_watermark(*clause, *result);
   result->alias = alias(relation);
   if (syntax_.dialect == Dialect::kTrino && !result->alias.name.present()) result->alias = before_sample;
-  if (!relation.done()) {
+  if (relation.at(Rule::kSample)) {
     if (sampled) expected("one TABLESAMPLE", relation.peek());
     sample(relation, *result);
   }
+  if (const auto clause = relation.accept(Rule::kWatermark)) add_watermark(*clause, *result);
   result->span = relation.span();
   return result;
+}
+
+// The options of `STREAM(t) WITH (…)`.
+void Builder::stream_options(Cursor& at, ast::Relation& relation) {
+  auto* table = std::get_if<ast::TableRef>(&relation.node);
+  if (table == nullptr) expected("an alias", at.peek());
+  table->options = joined(table->options, properties(at.next_rule()));
 }
 
 ast::Relation* Builder::named_relation(Cursor& at) {

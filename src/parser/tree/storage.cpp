@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "parser/refusal.h"
+#include "parser/tokens/scanner.h"
 #include "parser/tree/builder.h"
 
 namespace viewshed::parser {
@@ -55,7 +56,12 @@ void Builder::object_clause(Cursor clause, ObjectClauses& into) {
     row_format(*format, into);
     return;
   }
-  if (clause.at(Rule::kRemark)) return;
+  if (auto remark = clause.accept(Rule::kRemark)) {
+    if (!remark->accept(Tok::kComment)) return;
+    const ast::StringValue text = string(remark->enter());
+    into.comment = arena_.list({ast::Property{"comment", text.value, true, word.span, text.span}});
+    return;
+  }
   switch (clause.take().kind) {
     case Tok::kUsing:
       set_once(storage.provider, clause.at(Rule::kPath) ? dotted(clause.enter()) : text_value(clause.take()));
@@ -82,19 +88,33 @@ void Builder::object_clause(Cursor clause, ObjectClauses& into) {
         const bool is_trino = clause.at(Rule::kProperties);
         const ast::Properties listed = properties(clause.next_rule());
         into.properties = joined(into.properties, listed);
-        for (const ast::Property& property : is_trino ? listed : ast::Properties()) {
-          if (absl::EqualsIgnoreCase(property.key, "external_location") ||
-              absl::EqualsIgnoreCase(property.key, "location")) {
-            if (!property.is_constant) throw Refusal{"expected a string", property.value_span};
-            set_once(storage.location, {property.value, property.value_span});
-          }
-        }
+        for (const ast::Property& property : is_trino ? listed : ast::Properties()) trino_property(property, into);
       }
       break;
     default:
       if (into.like != nullptr) expected("one table to copy", word);
       into.like = arena_.make(table_name(clause.next_rule()));
       into.is_shallow_clone = word.kind == Tok::kShallow;
+  }
+}
+
+// Trino and Athena give as properties what Hive has clauses for.
+void Builder::trino_property(const ast::Property& property, ObjectClauses& into) {
+  const auto is = [&](std::string_view key) { return absl::EqualsIgnoreCase(property.key, key); };
+  const ast::StringValue value{property.value, property.value_span};
+  if (is("external_location") || is("location")) {
+    if (!property.is_constant) throw Refusal{"expected a string", property.value_span};
+    if (into.storage.location.present()) throw Refusal{"the location is given twice", property.key_span};
+    into.storage.location = value;
+  } else if (is("format") && property.is_constant && !into.storage.stored_as.present()) {
+    into.storage.stored_as = value;
+  } else if (is("partitioned_by")) {
+    Growing<ast::ColumnDefinition> keys(arena_);
+    Scanner scanner(text_, property.value_span, syntax_);
+    for (Token token = scanner.next(); token.kind != Tok::kEndOfText; token = scanner.next()) {
+      if (token.kind == Tok::kString) keys.add({{text_value(token).value, token.span, true}});
+    }
+    into.partitioned_by = keys.list();
   }
 }
 

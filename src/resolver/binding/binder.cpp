@@ -5,8 +5,10 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
+#include "catalog/metric_view.h"
 #include "resolver/binding/bound_text.h"
 #include "resolver/binding/call_binder.h"
 #include "resolver/binding/inputs.h"
@@ -37,7 +39,9 @@ bool names_remote_rows(std::string_view option) {
 class Binder final : private Walker {
  public:
   Binder(BoundText& text, const catalog::Catalog& catalog)
-      : text_(text), inputs_(text, catalog), calls_(text, catalog, inputs_) {}
+      : text_(text), inputs_(text, catalog), calls_(text, catalog, inputs_) {
+    text.catalog_aliases = catalog.aliases();
+  }
 
   void bind_parsed() {
     if (text_.parsed.statement == nullptr) {
@@ -102,7 +106,7 @@ class Binder final : private Walker {
       const bool is_bare_local = load->local && load->path.value.starts_with('/');
       inputs_.add_path({.uri = absl::StrCat(is_bare_local ? "file:" : "", load->path.value)}, load->path.span);
     } else if (const auto* view = std::get_if<ast::CreateView>(&statement.node);
-               view != nullptr && view->body.query == nullptr) {
+               view != nullptr && view->body.span.empty()) {
       bind_target(view->name, false);
       bind_data_source(view->storage.provider.value, view->storage.options, statement.span);
     } else if (const ast::Query* query = query_of(statement)) {
@@ -110,6 +114,9 @@ class Binder final : private Walker {
       if (const auto* table = std::get_if<ast::CreateTable>(&statement.node)) bind_new_table(*table);
       if (const auto* alter = std::get_if<ast::Alter>(&statement.node)) bind_target(alter->name, false);
       visit_query(*query);
+    } else if (view != nullptr) {
+      text_.summary.report(ProblemCode::kUnsupported, view->body.span,
+                           "a metric view is analysed only as part of a script; give it as a source");
     } else {
       text_.summary.report(ProblemCode::kUnsupported, statement.span,
                            "expected a query, INSERT, MERGE, UPDATE, DELETE or CREATE … AS");
@@ -188,6 +195,9 @@ class Binder final : private Walker {
   void visit_query(const ast::Query& query) override {
     // The tree shares the FROM clause of a multi-insert, and the keys of a pipe's AGGREGATE.
     if (!bound_queries_.insert(&query).second) return;
+    if (const auto* sets = std::get_if<ast::SetOperation>(&query.body); sets != nullptr && sets->by_name) {
+      text_.stands_for = "a pipeline's flows";
+    }
     with_ctes(query.ctes, query.recursive, [&] { visit_query_body(query); });
   }
 
@@ -195,6 +205,7 @@ class Binder final : private Walker {
     if (select.transform != nullptr) {
       text_.summary.code.push_back({"TRANSFORM", std::string(select.transform->script), select.transform->span});
     }
+    if (select.applies_changes) text_.stands_for = "a pipeline's flows";
     Walker::visit_select(select);
   }
 
@@ -202,7 +213,7 @@ class Binder final : private Walker {
     if (text_.relations.contains(&relation)) return;
     if (const auto* table = std::get_if<ast::TableRef>(&relation.node)) {
       ++table_refs_;
-      const RelationBinding binding = bind_table(*table);
+      const RelationBinding binding = bind_table(*table, relation.alias);
       text_.relations[&relation] = binding;
     } else if (const auto* function = std::get_if<ast::TableFunction>(&relation.node)) {
       ++calls_seen_;
@@ -211,8 +222,28 @@ class Binder final : private Walker {
     Walker::visit_relation(relation);
   }
 
-  RelationBinding bind_table(const ast::TableRef& table) {
-    const std::vector<std::string> parts = constant_parts(table.name);
+  /// `FROM STREAM t` parses as a table called `stream` with the alias `t`, which it is only if there is such a table.
+  bool reads_stream(const ast::TableName& name, const ast::Alias& alias) const {
+    const bool may_be_stream = name.parts.size() == 1 && !name.parts[0].quoted &&
+                               absl::EqualsIgnoreCase(name.parts[0].text, "stream") && alias.name.present() &&
+                               alias.span == alias.name.span;
+    if (!may_be_stream || find_cte("stream") != nullptr) return false;
+    const auto exists = [&](std::string_view table) { return may_exist(inputs_.find(std::array{std::string(table)})); };
+    const bool has_source = exists(alias.name.text) || find_cte(alias.name.text) != nullptr;
+    if (exists("stream")) return has_source && is_refreshed();
+    return is_refreshed() || (has_source && text_.syntax.dialect == Dialect::kSpark);
+  }
+
+  /// Whether the text is, or makes, what a pipeline keeps up to date.
+  bool is_refreshed() const {
+    if (text_.summary.view != nullptr) return text_.summary.view->materialized;
+    const auto* insert = std::get_if<ast::Insert>(&text_.parsed.statement->node);
+    return insert != nullptr && insert->is_flow;
+  }
+
+  RelationBinding bind_table(const ast::TableRef& table, const ast::Alias& alias) {
+    const std::vector<std::string> parts =
+        reads_stream(table.name, alias) ? std::vector{std::string(alias.name.text)} : constant_parts(table.name);
     if (parts.empty()) return {};
     if (const ast::Cte* cte = parts.size() == 1 ? find_cte(parts[0]) : nullptr) {
       if (table.name.dynamic == nullptr || !may_exist(inputs_.find(parts))) return {.cte = cte};
@@ -284,6 +315,7 @@ BoundText bind(const catalog::View& view, const catalog::Catalog& catalog) {
                  .database = view.default_database.empty() ? view.name.database : view.default_database,
                  .current_catalog = view.default_catalog};
   if (!view.body.source) text.summary.text = view.place;
+  if (catalog::is_metric_view(view)) text.stands_for = "a metric view's YAML";
   Binder binder(text, catalog);
   if (!view.declined.empty()) {
     text.summary.problems.push_back({ProblemCode::kUnsupported, view.declined, view.place});

@@ -3,7 +3,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "parser/parser.h"
@@ -22,6 +24,8 @@ struct RelationBinding {
   bool other_columns = false;
   /// The argument of `table_changes` that names the table.
   Span name_argument;
+  /// With `other_columns`: it is a branch or a snapshot of the table, so the columns are the table's after all.
+  bool is_version = false;
 };
 
 struct CallBinding {
@@ -32,6 +36,8 @@ struct CallBinding {
   std::uint32_t input = Origin::kNoInput;
   /// The function's name in the text; for `IDENTIFIER(…)` in an expression, its argument.
   Span name;
+  /// Set if the statement itself declares the function.
+  const ast::ExternalFunction* external = nullptr;
 };
 
 /// A parsed view or statement whose relations and functions are bound to objects. What it reads is settled here, before
@@ -44,6 +50,9 @@ struct BoundText {
   /// Where unqualified names are looked up.
   std::string database;
   std::string current_catalog;
+  std::span<const std::string> catalog_aliases;
+  /// If no engine would run the text as a query of its own, what it stands for, such as `a pipeline's flows`.
+  std::string_view stands_for;
 
   /// For each input, the view that it is, or null.
   std::vector<const catalog::View*> input_views;

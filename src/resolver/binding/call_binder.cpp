@@ -30,7 +30,18 @@ bool reads_files(std::string_view name) {
                    {"read_files", "cloud_files", "read_statestore", "read_state_metadata", "table_changes_by_path"});
 }
 
-bool reads_changes(std::string_view name) { return name == "table_changes"; }
+/// Their first argument is a string: a table's name or, for most of them, its path.
+bool reads_changes(std::string_view name) {
+  return is_any_of(name, {"table_changes", "hudi_table_changes", "hudi_table_changes_by_path", "hudi_query",
+                          "hudi_query_timeline", "hudi_filesystem_view", "hudi_metadata", "hudi_vector_search"});
+}
+
+/// Trino's `system.table_changes(schema, table, …)`, for Iceberg and Delta.
+bool is_trino_changes(std::span<const std::string> name, const BoundText& text) {
+  const std::size_t size = name.size();
+  return text.syntax.dialect == Dialect::kTrino && (size == 2 || size == 3) && is_any_of(name[size - 2], {"system"}) &&
+         is_any_of(name.back(), {"table_changes"});
+}
 
 bool reads_other_system(std::string_view name) {
   return is_any_of(name, {"read_kafka", "read_kinesis", "read_pubsub", "read_pulsar", "remote_query", "event_log",
@@ -106,6 +117,12 @@ CallBinding CallBinder::bind_users_function(std::span<const std::string> name, S
 
 void CallBinder::bind_call(const ast::Call& call, std::span<const std::string> name, Span name_span, Span span) {
   if (name.empty() || text_.calls.contains(&call)) return;
+  for (const ast::ExternalFunction& external : text_.parsed.external_functions) {
+    if (name.size() != 1 || !absl::EqualsIgnoreCase(name[0], external.name.text)) continue;
+    text_.summary.code.push_back({absl::AsciiStrToLower(name[0]), std::string(external.implementation), span});
+    text_.calls.emplace(&call, CallBinding{.name = name_span, .external = &external});
+    return;
+  }
   CallBinding binding = bind_users_function(name, span);
   binding.name = name_span;
   const std::string builtin = builtin_name(name);
@@ -142,10 +159,12 @@ void CallBinder::bind_table_function(const ast::Relation& relation, const ast::C
   const Span span{relation.span.begin, relation.alias.name.present() ? relation.alias.span.begin : relation.span.end};
   const std::string builtin = builtin_name(name);
   if (reads_files(builtin) || reads_changes(builtin)) {
-    text_.relations[&relation] =
-        reads_files(builtin) ? RelationBinding{.input = read_files(call, builtin, span)} : read_changes(call, span);
+    text_.relations[&relation] = reads_files(builtin) ? RelationBinding{.input = read_files(call, builtin, span)}
+                                                      : read_changes(call, builtin, span);
     // Not every engine has these built in.
     bind_users_function(name, span);
+  } else if (is_trino_changes(name, text_)) {
+    text_.relations[&relation] = read_trino_changes(call, span);
   } else if (name.size() > 1 && (text_.syntax.dialect == Dialect::kDrill || absl::StrContains(name.back(), '/'))) {
     // Drill passes a reader's options by calling the file.
     text_.relations[&relation] = inputs_.add_named(name, true, {}, span_of(call.name));
@@ -180,14 +199,23 @@ std::uint32_t CallBinder::read_files(const ast::Call& call, const std::string& f
   return inputs_.add_path(std::move(read), span);
 }
 
-RelationBinding CallBinder::read_changes(const ast::Call& call, Span span) {
+RelationBinding CallBinder::read_changes(const ast::Call& call, std::string_view function, Span span) {
   const std::optional<std::string> table = constant_argument(call, 0, "table_str", span);
   if (!table) return {};
   std::vector<std::string> parts = parser::parse_name(*table, text_.syntax);
-  if (parts.empty()) parts = {"delta", *table};
+  if (parts.empty()) parts = {function.starts_with("hudi_") ? "hudi" : "delta", *table};
   return {.input = inputs_.add_named(parts, false, {}, span).input,
           .other_columns = true,
           .name_argument = argument_of(call, 0, "table_str")->span};
+}
+
+RelationBinding CallBinder::read_trino_changes(const ast::Call& call, Span span) {
+  const std::optional<std::string> schema = constant_argument(call, 0, "schema_name", span);
+  const std::optional<std::string> table = constant_argument(call, 1, "table_name", span);
+  if (!schema || !table) return {};
+  std::vector<std::string> parts = texts_of(call.name.first(call.name.size() - 2));
+  parts.insert(parts.end(), {*schema, *table});
+  return {.input = inputs_.add_named(parts, false, {}, span).input, .other_columns = true};
 }
 
 std::optional<std::string> CallBinder::constant_argument(const ast::Call& call, std::size_t position,

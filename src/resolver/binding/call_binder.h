@@ -27,7 +27,8 @@ class CallBinder {
   std::optional<std::string> constant_argument(const ast::Call& call, std::size_t position, std::string_view keyword,
                                                Span span);
   std::uint32_t read_files(const ast::Call& call, const std::string& function, Span span);
-  RelationBinding read_changes(const ast::Call& call, Span span);
+  RelationBinding read_changes(const ast::Call& call, std::string_view function, Span span);
+  RelationBinding read_trino_changes(const ast::Call& call, Span span);
 
   BoundText& text_;
   const catalog::Catalog& catalog_;

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <array>
 
+#include "catalog/aliases.h"
+#include "resolver/binding/suffixes.h"
 #include "resolver/path_schema.h"
 
 namespace viewshed::resolver {
@@ -17,11 +19,6 @@ namespace {
 constexpr auto kFileFormats =
     std::to_array<std::string_view>({"avro", "binaryfile", "csv", "delta", "hudi", "iceberg", "image", "json", "libsvm",
                                      "orc", "parquet", "text", "xml"});
-
-// Iceberg shows a table's history and files as tables beneath its name.
-constexpr auto kMetadataTables = std::to_array<std::string_view>(
-    {"all_data_files", "all_entries", "all_files", "all_manifests", "changes", "data_files", "delete_files", "entries",
-     "files", "history", "manifests", "metadata_log_entries", "partitions", "position_deletes", "refs", "snapshots"});
 
 bool is_one_of(std::string_view word, std::span<const std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -36,25 +33,6 @@ std::string short_format(std::string format) {
     return format == name || absl::StrContains(format, absl::StrCat(".", name));
   });
   return known == kFileFormats.end() ? format : std::string(*known);
-}
-
-/// Delta reads `path@v12` and `path@20240101000000000` as versions of `path`. Iceberg reads `path#branch_b` as a
-/// version, and `path#files` as a metadata table.
-std::string_view without_selector(std::string_view path, std::string_view format) {
-  if (format == "iceberg") {
-    const std::size_t last = path.find_last_of("#/");
-    return last != std::string_view::npos && path[last] == '#' ? path.substr(0, last) : path;
-  }
-  const std::size_t at = path.rfind('@');
-  if (format != "delta" || at == std::string_view::npos) return path;
-  std::string_view version = path.substr(at + 1);
-  if (!absl::ConsumePrefix(&version, "v")) absl::ConsumePrefix(&version, "V");
-  return !version.empty() && std::ranges::all_of(version, absl::ascii_isdigit) ? path.substr(0, at) : path;
-}
-
-bool is_metadata_table(const std::string& name) {
-  const std::string lower = absl::AsciiStrToLower(name);
-  return is_one_of(lower, kMetadataTables) || lower.starts_with("branch_") || lower.starts_with("tag_");
 }
 
 bool exists(const catalog::RelationLookup& found) { return found.table != nullptr || found.view != nullptr; }
@@ -72,6 +50,9 @@ bool may_be_temporary(const catalog::RelationLookup& found) {
 
 ObjectName object_name(std::span<const std::string> parts, const BoundText& text) {
   const Dialect dialect = text.syntax.dialect;
+  const auto is_metastore = [&](std::string_view name) {
+    return catalog::is_metastore(name, dialect, text.catalog_aliases);
+  };
   std::string_view name = parts.back();
   std::string database = parts.size() == 1 ? text.database : absl::StrJoin(parts.first(parts.size() - 1), ".");
   if (const std::size_t dot = name.rfind('.'); parts.size() == 1 && dot != std::string_view::npos) {
@@ -80,10 +61,10 @@ ObjectName object_name(std::span<const std::string> parts, const BoundText& text
     name.remove_prefix(dot + 1);
   }
   if (const std::size_t dot = database.find('.'); dot != std::string::npos) {
-    if (names_metastore(std::string_view(database).substr(0, dot), dialect)) database.erase(0, dot + 1);
+    if (is_metastore(std::string_view(database).substr(0, dot))) database.erase(0, dot + 1);
   } else if (dialect == Dialect::kDrill && names_metastore(database, dialect)) {
     database = "default";
-  } else if (!text.current_catalog.empty() && !names_metastore(text.current_catalog, dialect)) {
+  } else if (!text.current_catalog.empty() && !is_metastore(text.current_catalog)) {
     database = absl::StrCat(text.current_catalog, ".", database);
   }
   return ObjectName::of(database, name);
@@ -96,17 +77,27 @@ void apply_option(PathRead& read, std::string_view key, std::string_view value) 
 }
 
 catalog::RelationLookup InputList::find(std::span<const std::string> parts) const {
-  const auto temporary = [&] { return catalog_.find_relation(ObjectName::of(catalog::kTemporaryDatabase, parts[0])); };
-  const bool is_bare = parts.size() == 1;
   const catalog::View* reader = text_.summary.view;
-  const bool prefers_temporary = reader == nullptr || reader->temporary;
+  catalog::RelationLookup found = find_as_written(parts, reader == nullptr || reader->temporary);
+  if (may_exist(found) || parts.size() != 2 || !absl::EqualsIgnoreCase(parts[0], "live")) return found;
+  // In a pipeline, `LIVE.t` is the pipeline's own `t`. A script of no stated dialect is read as Hive.
+  const bool may_be_pipeline = text_.syntax.dialect == Dialect::kSpark || (reader != nullptr && reader->materialized);
+  return may_be_pipeline ? find_as_written(parts.last(1), true) : found;
+}
+
+catalog::RelationLookup InputList::find_as_written(std::span<const std::string> parts, bool prefers_temporary) const {
+  const catalog::View* reader = text_.summary.view;
+  const auto temporary = [&] {
+    return catalog_.find_relation(catalog::meant_by(reader, ObjectName::of(catalog::kTemporaryDatabase, parts[0])));
+  };
+  const bool is_bare = parts.size() == 1;
   if (is_bare && prefers_temporary) {
     // A temporary view that wraps the table of its own name does not read itself.
     catalog::RelationLookup found = temporary();
     if (may_be_temporary(found) && (reader == nullptr || found.view != reader)) return found;
   }
   ObjectName name = object_name(parts, text_);
-  catalog::RelationLookup found = catalog_.find_relation(name);
+  catalog::RelationLookup found = catalog_.find_relation(catalog::meant_by(reader, name));
   // Each site names its Trino catalogs, and the one that a stored view was made in is as a rule this metastore.
   if (!exists(found) && reader != nullptr && text_.syntax.dialect == Dialect::kTrino &&
       !text_.current_catalog.empty() && name.database.starts_with(text_.current_catalog + ".")) {
@@ -132,24 +123,21 @@ RelationBinding InputList::add_named(std::span<const std::string> parts, bool la
     return {.input = add_path(std::move(*read), span)};
   }
   if (report_failure(found, parts, span)) return {};
-  const ObjectName name = object_name(parts, text_);
-  if (parts.size() > 2 && is_metadata_table(parts.back())) {
-    const catalog::RelationLookup owner = find(parts.first(parts.size() - 1));
-    if (owner.table != nullptr) return {.input = add_found(owner, span), .other_columns = true};
-    if (std::optional<PathRead> read = as_path(parts.first(parts.size() - 1), false)) {
-      return {.input = add_path(std::move(*read), span), .other_columns = true};
-    }
-    if (report_failure(owner, parts, span)) return {};
+  if (const std::optional<RelationBinding> binding = add_suffixed(parts, span)) return *binding;
+  return {.input = add_missing(object_name(parts, text_), span)};
+}
+
+std::optional<RelationBinding> InputList::add_suffixed(std::span<const std::string> parts, Span span) {
+  for (const SuffixedName& name : tables_behind(parts, text_.syntax.dialect)) {
+    const auto reading = [&](std::uint32_t input) {
+      return RelationBinding{.input = input, .other_columns = true, .is_version = name.is_version};
+    };
+    const catalog::RelationLookup owner = find(name.table);
+    if (owner.table != nullptr) return reading(add_found(owner, span));
+    if (std::optional<PathRead> read = as_path(name.table, false)) return reading(add_path(std::move(*read), span));
+    if (report_failure(owner, parts, span)) return RelationBinding();
   }
-  // Trino spells them `"table$history"`.
-  if (const std::size_t mark = name.name.rfind('$');
-      mark != std::string::npos && text_.syntax.dialect == Dialect::kTrino) {
-    const catalog::RelationLookup owner =
-        catalog_.find_relation(ObjectName::of(name.database, name.name.substr(0, mark)));
-    if (owner.table != nullptr) return {.input = add_found(owner, span), .other_columns = true};
-    if (report_failure(owner, parts, span)) return {};
-  }
-  return {.input = add_missing(name, span)};
+  return std::nullopt;
 }
 
 bool InputList::report_failure(const catalog::RelationLookup& found, std::span<const std::string> parts, Span span) {
@@ -172,7 +160,8 @@ void InputList::add_hidden(std::span<const std::string> parts, const catalog::Ta
 std::optional<PathRead> InputList::as_path(std::span<const std::string> parts, bool last_is_quoted) const {
   const std::string& path = parts.back();
   const bool is_drill = text_.syntax.dialect == Dialect::kDrill;
-  if (parts.size() > 2 && names_metastore(parts[0], text_.syntax.dialect)) parts = parts.subspan(1);
+  if (parts.size() > 2 && catalog::is_metastore(parts[0], text_.syntax.dialect, text_.catalog_aliases))
+    parts = parts.subspan(1);
   const std::string prefix =
       parts.size() == 1 && is_drill ? text_.database : absl::StrJoin(parts.first(parts.size() - 1), ".");
   if (std::optional<std::string> uri = catalog_.file_systems().drill_path(absl::AsciiStrToLower(prefix), path)) {
@@ -218,9 +207,9 @@ std::uint32_t InputList::add_missing(const ObjectName& name, Span span) {
   const auto [entry, is_new] = missing_.try_emplace(name);
   if (!is_new) return entry->second;
   std::string message = absl::StrCat("table or view ", name.str(), " does not exist");
-  if (const std::vector<ObjectName> similar = catalog_.similar_relations(name); !similar.empty()) {
-    absl::StrAppend(&message, "; did you mean ", similar.front().str(), "?");
-  }
+  std::vector<ObjectName> similar = catalog_.similar_relations(name);
+  if (text_.summary.view != nullptr) std::erase(similar, text_.summary.view->name);
+  if (!similar.empty()) absl::StrAppend(&message, "; did you mean ", similar.front().str(), "?");
   text_.summary.report(ProblemCode::kUnknownTable, span, std::move(message));
   return entry->second = append({.missing = name, .span = span});
 }

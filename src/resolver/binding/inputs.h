@@ -39,6 +39,10 @@ class InputList {
   bool report_failure(const catalog::RelationLookup& found, std::span<const std::string> parts, Span span);
 
  private:
+  [[nodiscard]] catalog::RelationLookup find_as_written(std::span<const std::string> parts,
+                                                        bool prefers_temporary) const;
+  /// A version or a metadata table of a table. Nothing if the name is none.
+  std::optional<RelationBinding> add_suffixed(std::span<const std::string> parts, Span span);
   void add_hidden(std::span<const std::string> parts, const catalog::Table& table, Span span);
   std::uint32_t add_found(const catalog::RelationLookup& found, Span span);
   std::uint32_t add_missing(const ObjectName& name, Span span);

@@ -62,6 +62,7 @@ void Walker::visit_relation(const ast::Relation& relation) {
                  },
              },
              relation.node);
+  visit_optional(relation.watermark);
 }
 
 void Walker::visit_step(const ast::Joined::Step& step) {

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/spelling.h"
+#include "catalog/metric_view.h"
 #include "resolver/binding/call_binder.h"
 #include "resolver/columns/column_resolver.h"
 
@@ -126,8 +127,10 @@ std::optional<ColumnResolver::Reference> ColumnResolver::resolve_known(ast::Name
                                                                        OriginSet& origins, Role role) {
   // The longest qualifier wins, so `a.b` is a table's column before it is a struct's field.
   for (std::size_t length = std::min(kLongestQualifier, parts.size() - 1) + 1; length-- > 0;) {
-    const Rows::Matches matches = matching(rows, parts.first(length), parts[length].text, syntax_.dialect);
+    Rows::Matches matches = matching(rows, parts.first(length), parts[length].text, syntax_.dialect);
     if (matches.empty()) continue;
+    // In a metric view, a name that several tables have is the source's.
+    if (matches.size() > 1 && summary_.view != nullptr && catalog::is_metric_view(*summary_.view)) matches.resize(1);
     const Column& column = *matches[0];
     const auto* other = std::ranges::find_if(matches, [&](const Column* match) { return match->id != column.id; });
     if (other != matches.end()) {

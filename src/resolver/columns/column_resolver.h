@@ -71,6 +71,7 @@ class ColumnResolver {
   QueryRows resolve_query_rows(const ast::Query& query, const Scope* outer, const ast::Cte* defines = nullptr);
   QueryRows resolve_set_operation(const ast::SetOperation& operation, const Scope* outer, const ast::Cte* defines);
   void merge_branch(Rows& rows, const Rows& branch, Span span);
+  void merge_by_name(Rows& rows, const Rows& branch);
   Rows resolve_inline_table(const ast::InlineTable& table, const Scope* outer);
   void resolve_order(const ast::Query& query, QueryRows& rows, const Scope* outer);
   void declare_ctes(ast::List<ast::Cte> ctes, bool recursive, const Scope* outer);
@@ -104,6 +105,9 @@ class ColumnResolver {
   Rows resolve_relation(const ast::Relation& relation, const Scope* outer, const Scope* lateral);
   Rows resolve_table(const ast::Relation& relation, const ast::TableRef& table);
   Rows resolve_table_function(const ast::Relation& relation, const ast::TableFunction& function, const Scope* lateral);
+  /// Those of `JSON_TABLE`, each of which may come from any argument.
+  Rows listed_columns(const ast::TableFunction& function, const Scope& scope);
+  void apply_watermark(Rows& rows, const ast::Expr& time);
   Rows scan(const RelationBinding& binding, Span span);
   void freeze(Rows& rows, const ObjectName& name, const ast::Relation& relation);
   void apply_alias(Rows& rows, const ast::Alias& alias);

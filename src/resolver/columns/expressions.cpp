@@ -144,6 +144,7 @@ Type ColumnResolver::evaluate_call(const ast::Call& call, const Scope& scope, Or
   in_window_ = in_window;
 
   Type type = binding.function != nullptr ? binding.function->returns : Type();
+  if (binding.external != nullptr) type = cast_type(*binding.external->returns, syntax_);
   if (binding.input != Origin::kNoInput) {
     const Rows rows = scan({.input = binding.input}, binding.name);
     origins.add(rows.all_origins(), role);

@@ -121,7 +121,7 @@ ColumnResolver::QueryRows ColumnResolver::resolve_set_operation(const ast::SetOp
       for (Column& column : branch.edit()) column.origins = {};
       for (UnknownColumns& rest : branch.unknown) rest.origins = {};
     }
-    merge_branch(rows.output, branch, query.span);
+    operation.by_name ? merge_by_name(rows.output, branch) : merge_branch(rows.output, branch, query.span);
   }
   return rows;
 }
@@ -148,6 +148,30 @@ void ColumnResolver::merge_branch(Rows& rows, const Rows& branch, Span span) {
     }
     for (UnknownColumns& rest : rows.unknown) rest.origins.add(any);
   }
+  renumber(rows);
+}
+
+void ColumnResolver::merge_by_name(Rows& rows, const Rows& branch) {
+  // Where one side's columns are not known, it may have any that the other names.
+  const auto add_assumed = [&](Column& column, const Rows& other) {
+    for (const UnknownColumns& rest : other.unknown) {
+      if (!rest.unlikely) column.origins.add(assume_column(rest, column.name));
+    }
+  };
+  std::vector<Column> added;
+  for (const Column& column : branch.columns()) {
+    if (rows.named(column.name).empty()) add_assumed(added.emplace_back(column), rows);
+  }
+  for (Column& column : rows.edit()) {
+    const Rows::Matches matches = branch.named(column.name);
+    if (matches.empty()) add_assumed(column, branch);
+    for (const Column* match : matches) {
+      column.type = set_operation_type(column.type, match->type, syntax_);
+      column.origins.add(match->origins);
+    }
+  }
+  for (Column& column : added) rows.add(std::move(column));
+  rows.unknown.insert(rows.unknown.end(), branch.unknown.begin(), branch.unknown.end());
   renumber(rows);
 }
 

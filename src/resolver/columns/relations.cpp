@@ -44,7 +44,7 @@ Rows ColumnResolver::resolve_relation(const ast::Relation& relation, const Scope
     apply_alias(rows, relation.alias);
     return rows;
   };
-  return std::visit(
+  Rows result = std::visit(
       Overloaded{
           [&](const ast::TableRef& table) { return resolve_table(relation, table); },
           [&](const ast::DerivedTable& derived) {
@@ -65,6 +65,19 @@ Rows ColumnResolver::resolve_relation(const ast::Relation& relation, const Scope
           [&](const ast::Joined& joined) { return maybe_aliased(resolve_joined(joined, outer, lateral)); },
       },
       relation.node);
+  if (relation.watermark != nullptr) apply_watermark(result, *relation.watermark);
+  return result;
+}
+
+void ColumnResolver::apply_watermark(Rows& rows, const ast::Expr& time) {
+  OriginSet origins;
+  Type type = evaluate(time, {.from = &rows}, origins, Role::kIdentity);
+  rows.row_origins.add(origins, Role::kFilter);
+  const auto* named = time.as<ast::Named>();
+  if (named == nullptr) return;
+  Column column = new_column(named->name.text, std::move(type), std::move(origins));
+  if (!rows.columns().empty()) column.qualifier = rows.columns()[0].qualifier;
+  rows.add(std::move(column));
 }
 
 Rows ColumnResolver::resolve_table(const ast::Relation& relation, const ast::TableRef& table) {
@@ -77,11 +90,11 @@ Rows ColumnResolver::resolve_table(const ast::Relation& relation, const ast::Tab
     const ObjectName& name = input.table != nullptr ? input.table->name : view != nullptr ? view->name : input.missing;
     qualifier.name = name.name;
     qualifier.database = name.database;
+    qualifier.written = table.name.parts;
     freeze(rows, name, relation);
   }
   if (relation.alias.name.present()) {
-    qualifier.name = relation.alias.name.text;
-    qualifier.database = {};
+    qualifier = {.name = relation.alias.name.text, .relation = &relation};
     rename(rows, relation.alias.columns);
   } else if (qualifier.name.empty() || binding.other_columns) {
     std::vector<std::string> parts = name_parts(table.name, syntax_);
@@ -112,7 +125,8 @@ Rows ColumnResolver::scan(const RelationBinding& binding, Span span) {
   bool unlikely = false;
   if (input.table != nullptr) {
     add_columns(input.table->columns, input.known_columns);
-    is_whole = input.known_columns > input.table->partition_column_count && !binding.other_columns;
+    is_whole =
+        input.known_columns > input.table->partition_column_count && (!binding.other_columns || binding.is_version);
   } else if (input.view != nullptr) {
     add_columns(input.view->columns, input.known_columns);
     is_whole = input.view->unknown_columns.empty();
@@ -172,9 +186,21 @@ Rows ColumnResolver::resolve_table_function(const ast::Relation& relation, const
     rows.row_origins = std::move(input.output.row_origins);
     return rows;
   }
+  if (!function.columns.empty()) return listed_columns(function, {.outer = lateral});
   const std::size_t names = relation.alias.columns.size();
   Rows rows = generate(function.call, function.with_ordinality && names > 0 ? names - 1 : names, {.outer = lateral});
   if (function.with_ordinality) rows.add(new_column("ordinality", Type(Type::Kind::kBigInt)));
+  return rows;
+}
+
+Rows ColumnResolver::listed_columns(const ast::TableFunction& function, const Scope& scope) {
+  OriginSet origins;
+  for (const ast::Expr* argument : function.call.arguments) evaluate(*argument, scope, origins, Role::kTransformation);
+  Rows rows;
+  for (const ast::ColumnDefinition& column : function.columns) {
+    Type type = column.type != nullptr ? cast_type(*column.type, syntax_) : Type(Type::Kind::kBigInt);
+    rows.add(new_column(column.name.text, std::move(type), origins));
+  }
   return rows;
 }
 

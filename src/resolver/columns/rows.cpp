@@ -90,7 +90,8 @@ void Rows::normalize() {
 bool qualifies(std::span<const ast::Name> parts, const Qualifier* qualifier, Dialect dialect) {
   if (qualifier == nullptr || parts.empty() || !absl::EqualsIgnoreCase(parts.back().text, qualifier->name))
     return false;
-  if (parts.size() == 1) return true;
+  const auto same = [](const ast::Name& a, const ast::Name& b) { return absl::EqualsIgnoreCase(a.text, b.text); };
+  if (parts.size() == 1 || std::ranges::equal(parts, qualifier->written, same)) return true;
   // An object of another catalog is kept under the database `catalog.database`.
   const std::size_t dot = qualifier->database.rfind('.');
   const bool is_foreign = dot != std::string_view::npos;

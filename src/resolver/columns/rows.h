@@ -40,6 +40,8 @@ struct Qualifier {
   /// Set for a table or view with no alias.
   std::string_view database;
   const ast::Relation* relation = nullptr;
+  /// The name in the FROM clause, which may be `LIVE.t` or start with an alias of the catalog.
+  ast::Names written;
 };
 
 struct Column {

@@ -37,6 +37,19 @@ Type sampled_schema(const ast::Expr* schema) {
   return sample ? type_of_json_sample(*sample) : Type();
 }
 
+/// Each union at any depth becomes a struct with a field for each tag.
+Type unions_as_structs(const Type& type) {
+  if (type.kind() == Kind::kArray) return Type::array(unions_as_structs(element_of(type)));
+  if (type.kind() == Kind::kMap) return Type::map(unions_as_structs(key_of(type)), unions_as_structs(value_of(type)));
+  if (type.kind() != Kind::kStruct && type.kind() != Kind::kUnion) return type;
+  std::vector<Field> fields;
+  for (const Field& child : type.children()) {
+    std::string name = type.kind() == Kind::kUnion ? absl::StrCat("tag_", fields.size()) : child.name;
+    fields.push_back({std::move(name), unions_as_structs(child.type)});
+  }
+  return Type::structure(std::move(fields));
+}
+
 }  // namespace
 
 Type array(const Call& call) { return Type::array(member_type(widest<>(call), call)); }
@@ -75,14 +88,11 @@ Type created_union(const Call& call) {
 }
 
 Type extracted_union(const Call& call) {
+  if (call.arguments.size() == 1) return unions_as_structs(call.type(0));
   if (call.type(0).kind() != Kind::kUnion) return {};
-  std::vector<Field> tags;
-  for (const Field& alternative : call.type(0).children()) {
-    tags.push_back({absl::StrCat("tag_", tags.size()), alternative.type});
-  }
-  if (call.arguments.size() == 1) return Type::structure(std::move(tags));
+  const auto alternatives = call.type(0).children();
   const std::int64_t tag = constant_integer(call.operand(1)).value_or(-1);
-  return tag >= 0 && tag < std::ssize(tags) ? tags[tag].type : Type();
+  return tag >= 0 && tag < std::ssize(alternatives) ? alternatives[tag].type : Type();
 }
 
 Type looked_up(const Call& call) { return call.type(0).kind() == Kind::kMap ? value<0>(call) : element<0>(call); }

@@ -378,6 +378,7 @@ constexpr Builtin kSignatures[] = {
     {kSpark, kFirst, "first last max_by min_by", kAggregate},
     {kSpark, kFirst, "mode", kAggregate},
     {kTrino, kFirst, "arbitrary map_union", kAggregate},
+    {kSpark, kFirst, "measure", kAggregate},
     {kTrino, one_or_top<2>, "max_by min_by", kAggregate},
     {kAll, kDouble, "corr covar_pop covar_samp stddev stddev_pop stddev_samp var_pop var_samp variance", kAggregate},
     {kAllButDrill, kDouble, "regr_intercept regr_slope", kAggregate},
@@ -457,7 +458,7 @@ constexpr Builtin kSignatures[] = {
     generator(kSpark, nullptr,
               "cloud_files cloud_files_state collations event_log list_secrets read_files read_kafka read_kinesis "
               "read_pubsub read_pulsar read_state_metadata read_statestore table_changes"),
-    generator(kTrino, nullptr, "exclude_columns"),
+    generator(kTrino, nullptr, "exclude_columns json_table"),
     generator(kHive, nullptr, "get_splits matchpath noop noopstreaming noopwithmap noopwithmapstreaming"),
 };
 
