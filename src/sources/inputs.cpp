@@ -159,6 +159,12 @@ class InputReader {
     }
   }
 
+  static void look_into(const InputFile& file, Input& input) {
+    std::optional<Problem> gap = find_unread(file, input.is_hidden);
+    if (!gap) return pass_over(input, {});
+    input.reading.report.errors.push_back(*std::move(gap));
+  }
+
   /// For a file that goes to no reader. What is looked for is ASCII, so its encoding does not matter.
   static void search(Input& input) {
     std::error_code error;
@@ -168,7 +174,7 @@ class InputReader {
     if (absl::StrContains(text->text(), '\0')) return pass_over(input, {});
     InputFile file{.text = *text, .extension = extension_of(input.path)};
     parse_leading_json(file);
-    pass_over(input, why_unread(file, input.is_hidden));
+    look_into(file, input);
   }
 
   void read_file(Input& input) const {
@@ -178,7 +184,7 @@ class InputReader {
       reading.refusal = {ProblemCode::kInvalidInput, absl::StrCat("cannot be read: ", file.status().message()),
                          Place::whole(input.path, "")};
     } else if (!read_any_kind(*file, input.in_folder, reading)) {
-      return pass_over(input, why_unread(*file, false));
+      return look_into(*file, input);
     }
     input.is_of_known_kind = true;
     if (reading.refusal) {

@@ -126,6 +126,21 @@ bool is_error_reply(const InputFile& file) {
               .empty();
 }
 
+std::string why_export_is_unread(const InputFile& file, bool is_hidden) {
+  if (is_error_reply(file))
+    return absl::StrCat("it holds an error reply in the place of an export; export it again", kOrSkip);
+  const bool is_export = !sign_of_export(file).empty() || has_inventory_header(file);
+  if (is_export && (is_hidden || !may_be_source(file.extension)))
+    return absl::StrCat("it looks like an export; name it as a source to have it read", kOrSkip);
+  if (is_export) {
+    return absl::StrCat(
+        "it looks like a list of tables or grants, but is of no kind that viewshed reads; export it as "
+        "docs/exports.md says",
+        kOrSkip);
+  }
+  return {};
+}
+
 /// The first definition that is not another engine's.
 std::optional<std::uint32_t> own_definition(const Place& file) {
   constexpr std::uint32_t kStatementBytes = 2048;
@@ -174,25 +189,17 @@ std::string why_infrastructure_is_unread(const InputFile& file) {
                       "[[skip]] it in viewshed.toml");
 }
 
-std::string why_unread(const InputFile& file, bool is_hidden) {
-  if (std::string reason = why_infrastructure_is_unread(file); !reason.empty()) return reason;
-  if (is_error_reply(file))
-    return absl::StrCat("it holds an error reply in the place of an export; export it again", kOrSkip);
-  const bool is_export = !sign_of_export(file).empty() || has_inventory_header(file);
-  if (is_export && (is_hidden || !may_be_source(file.extension)))
-    return absl::StrCat("it looks like an export; name it as a source to have it read", kOrSkip);
-  if (is_export) {
-    return absl::StrCat(
-        "it looks like a list of tables or grants, but is of no kind that viewshed reads; export it as "
-        "docs/exports.md says",
-        kOrSkip);
-  }
+std::optional<Problem> find_unread(const InputFile& file, bool is_hidden) {
+  std::string reason = why_infrastructure_is_unread(file);
+  if (reason.empty()) reason = why_export_is_unread(file, is_hidden);
+  if (!reason.empty())
+    return Problem{ProblemCode::kUnreadFile, std::move(reason), Place::whole(file.text.source->name(), "")};
   const std::optional<std::uint32_t> definition = own_definition(file.text);
-  if (!definition) return {};
-  return absl::StrCat("line ", file.text.source->position(*definition).line, " holds DDL or a grant, ",
-                      is_hidden ? "and hidden files are not read; name it as a source"
-                                : "in a kind of file that viewshed does not read; move the SQL to a .sql file",
-                      kOrSkip);
+  if (!definition) return std::nullopt;
+  const std::string_view rest = is_hidden ? "and hidden files are not read; name it as a source"
+                                          : "in a form that viewshed does not read; move the SQL to a .sql file";
+  return Problem{ProblemCode::kUnreadFile, absl::StrCat("it holds DDL or a grant, ", rest, kOrSkip),
+                 file.text.at({*definition, *definition + 1})};
 }
 
 bool may_be_export(const InputFile& file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,8 @@ std::string why_unread_by_name(std::string_view path);
 /// Terraform, CloudFormation or a call of a cloud's API that makes tables or grants. A reader of SQL leaves these out.
 std::string why_infrastructure_is_unread(const InputFile& file);
 
-std::string why_unread(const InputFile& file, bool is_hidden);
+/// Nothing if the file may be skipped.
+std::optional<Problem> find_unread(const InputFile& file, bool is_hidden);
 
 /// For a file that is empty or damaged: whether its name, or what is left of it, suggests an export.
 bool may_be_export(const InputFile& file);

@@ -79,8 +79,8 @@ TEST_F(MigrationCommands, APlansSummaryNamesWhatWasNotRead) {
   folder.write("ddl/odd.sql", "CREATE VIEW odd AS SELECT a FROM WHERE;");
   folder.write("ddl/view.j2", "CREATE VIEW v AS SELECT 1;");
   const std::string summary = viewshed("plan ddl --target drill -o plan").out;
-  EXPECT_THAT(summary, testing::HasSubstr("Not checked:\n  default.odd: "));
-  EXPECT_THAT(summary, testing::HasSubstr("view.j2: not a known kind of file"));
+  EXPECT_THAT(summary, testing::HasSubstr("\n  default.odd: expected a table"));
+  EXPECT_THAT(summary, testing::HasSubstr("view.j2:1:1: it holds DDL or a grant"));
 }
 
 }  // namespace

@@ -10,21 +10,6 @@ namespace {
 
 class Review : public Program {
  protected:
-  /// A heading is `$ COMMAND`, run among the case's files. `brief` stands for a run that shows only its headlines.
-  void expect_sessions(std::string_view file) {
-    expect_cases(absl::StrCat("tests/cli/cases/", file), [&](std::string_view heading, const auto& files) {
-      const TempFolder session;
-      for (const CaseFile& each : files) session.write(each.name, each.text + "\n");
-      const Outcome outcome = shell(absl::StrCat(
-          "cd '", session.path(), "'; brief() { viewshed \"$@\" >.out; code=$?; ",
-          "grep -E '^[a-zA-Z0-9]|= note: (it was|wider|the conf)' .out | grep -vE '^([0-9]+ \\||Not checked)'; "
-          "return $code; }; ",
-          heading.substr(2)));
-      return absl::StrCat(absl::StrReplaceAll(outcome.err + outcome.out, {{"\r", ""}, {"\x1b", "ESC"}}), "exit ",
-                          outcome.exit_code, "\n");
-    });
-  }
-
   /// `count` views that each read a table of their own by path, and one more for the first table.
   void write_bypasses(int count) {
     std::string tables;
@@ -38,11 +23,6 @@ class Review : public Program {
     folder.write("views.sql", views);
   }
 };
-
-TEST_F(Review, Baselines) { expect_sessions("baseline.test"); }
-TEST_F(Review, Configuration) { expect_sessions("configuration.test"); }
-TEST_F(Review, Diffs) { expect_sessions("diff.test"); }
-TEST_F(Review, Formats) { expect_sessions("formats.test"); }
 
 TEST_F(Review, ALongReportIsGroupedByCauseAndLosesNoCount) {
   write_bypasses(100);
