@@ -45,7 +45,7 @@ std::uint32_t trimmed_end(std::string_view text, Span span) {
 bool starts_unannounced(std::string_view text, std::uint32_t at, std::uint32_t end) {
   const std::string_view rest = Span{at, end}.in(text);
   return !absl::ascii_isspace(text[at]) && starts_line(text, at) &&
-         (starts_with_definition(rest) || starts_with_cell_divider(rest));
+         (starts_with_definition(rest) || starts_with_cell_divider(rest) || starts_with_go_line(rest));
 }
 
 /// The same within a raw value, which would silently take in any statement.
@@ -65,6 +65,12 @@ bool starts_line(std::string_view text, std::uint32_t offset) {
 }
 
 bool starts_with_cell_divider(std::string_view rest) { return rest.starts_with("-- COMMAND ----------"); }
+
+bool starts_with_go_line(std::string_view rest) {
+  if (!absl::StartsWithIgnoreCase(rest, "go")) return false;
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t", 2), rest.size()));
+  return rest.empty() || is_line_break(rest[0]) || rest[0] == ';' || rest.starts_with("--");
+}
 
 bool starts_with_definition(std::string_view rest) {
   constexpr int kMostModifiers = 6;

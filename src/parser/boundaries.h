@@ -16,6 +16,9 @@ bool starts_line(std::string_view text, std::uint32_t offset);
 /// Whether `rest` starts with the line that divides a Databricks notebook into cells.
 bool starts_with_cell_divider(std::string_view rest);
 
+/// Whether `rest` starts with a `GO` that ends its line, as migration tools write between statements.
+bool starts_with_go_line(std::string_view rest);
+
 /// Whether `rest` starts like `CREATE OR REPLACE VIEW`, `ALTER TABLE` or `DROP DATABASE`, as no clause does.
 bool starts_with_definition(std::string_view rest);
 

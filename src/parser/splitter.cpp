@@ -25,7 +25,7 @@ constexpr int kMostSuspects = 8;
 constexpr std::size_t kMostRescans = 8;
 constexpr std::size_t kFreeRescanBytes = std::size_t{1} << 20U;
 
-constexpr std::string_view kVerbStarts[] = {"cr", "al", "dr", "gr", "re", "de", "us"};
+constexpr std::string_view kVerbStarts[] = {"cr", "al", "dr", "gr", "re", "de", "us", "go"};
 
 bool is_beeline_command(std::string_view rest) {
   constexpr std::string_view kCommands[] = {"!close", "!connect", "!exit", "!outputformat", "!quit", "!record",
@@ -86,9 +86,19 @@ class PieceReader {
       if (token.kind == kLineComment) {
         if (starts_with_cell_divider(rest(token)) && starts_line(text_, token.span.begin))
           return finish(token.span.end);
+        if (const std::optional<Span> swallowed = line_swallowed_by(token)) {
+          if (!damage_) damage_ = runs_on(*swallowed);
+          if (count_ == 0) return {{{token.span.begin, swallowed->begin}, damage_}, swallowed->end, token.span.end};
+        }
       } else if (token.kind == kBlockComment) {
         if (is_closed_by_another_comment(token)) return stray(suspect_.value_or(token), token.span.end);
       } else if (token.kind == kSemicolon) {
+        return finish(token.span.end);
+      } else if (count_ == 0 && written(token) == "#" && starts_line(text_, token.span.begin)) {
+        // Beeline takes such a line for a comment.
+        const std::string_view line = rest(token);
+        scanner_.seek(token.span.begin + Span::whole(line.substr(0, line.find_first_of("\r\n"))).end);
+      } else if (is_batch_divider(token)) {
         return finish(token.span.end);
       } else if (count_ == 0 && (token.kind == kBang || starts_with_raw_command(rest(token)))) {
         const RawCommand command = cut_raw_command(text_, {token.span.begin, range_.end});
@@ -144,6 +154,37 @@ class PieceReader {
            find_boundary(text_, {comment.span.begin, comment.span.begin + static_cast<std::uint32_t>(inner)});
   }
 
+  /// In Spark, a line comment that ends in a backslash takes in the next line. This gives that backslash and its line
+  /// break, if the next line is neither empty nor a comment.
+  [[nodiscard]] std::optional<Span> line_swallowed_by(const Token& comment) const {
+    const std::string_view body = written(comment);
+    for (std::size_t at = body.find('\n'); at != std::string_view::npos; at = body.find('\n', at + 1)) {
+      const std::string_view next = absl::StripLeadingAsciiWhitespace(body.substr(at));
+      if (next.empty() || next.starts_with("--")) continue;
+      const auto line_break = static_cast<std::uint32_t>(comment.span.begin + at);
+      return Span{line_break - 1, line_break + 1};
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Problem runs_on(Span backslash) const {
+    return {ProblemCode::kSyntaxError,
+            "this comment ends in a backslash, so Spark takes the next line for part of it; remove the backslash, or "
+            "give the file's --encoding if it is half of a character",
+            script_.at({backslash.begin, backslash.begin + 1})};
+  }
+
+  /// Whether it is a `GO` on a line of its own, and no column or alias of that name.
+  [[nodiscard]] bool is_batch_divider(const Token& token) const {
+    if (token.span.size() != 2 || !starts_with_go_line(rest(token)) || !starts_line(text_, token.span.begin)) {
+      return false;
+    }
+    constexpr TokenSet kContinues = {kComma, kDot, kRightParen, kFrom, kJoin, kWhere, kOn, kAs, kEqual};
+    return count_ == 0 ||
+           (!kUnfinished.has(spelled(last_)) &&
+            !kContinues.has(Scanner(text_, {token.span.end, range_.end}, syntax_).next_with_keyword().kind));
+  }
+
   /// Whether a `;` was forgotten before this token, the first of its line.
   [[nodiscard]] bool starts_next_statement(const Token& token) const {
     if (token.kind == kBang) return is_beeline_command(rest(token)) && !kUnfinished.has(spelled(last_));
@@ -185,7 +226,7 @@ class PieceReader {
       // Anything passes for the rest of a SHOW or a COMMENT.
       if (parsed.error || std::holds_alternative<ast::Inert>(parsed.statement->node)) return stray(*suspect_, next);
     }
-    return {{span}, next, next};
+    return {{span, damage_}, next, next};
   }
 
   /// Reports the quote or comment that `token` opens, and resumes at the first statement inside it.
@@ -212,6 +253,7 @@ class PieceReader {
   /// The first quoted token that runs over what looks like the end of the statement.
   std::optional<Token> suspect_;
   int suspects_ = 0;
+  std::optional<Problem> damage_;
 };
 
 }  // namespace

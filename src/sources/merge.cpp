@@ -164,6 +164,7 @@ void Merger::add(Table table) {
     disagree(report_.warnings, subject, "its columns", kept.place, table.place);
   }
   merge_location(subject, kept.location, std::move(table.location));
+  fill(kept.cloned_directories, table.cloned_directories);
   kept.external |= table.external;
   if (kept.origin == Table::Origin::kScript || table.origin == Table::Origin::kQuery) kept.origin = table.origin;
   fill_storage(kept.storage, table.storage);

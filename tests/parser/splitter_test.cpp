@@ -51,6 +51,26 @@ TEST(Splitter, EndsAStatementWithItsNotebookCell) {
                 "SELECT 1¦SET a=b¦SELECT 2");
 }
 
+TEST(Splitter, EndsAStatementAtALineThatHoldsOnlyGo) {
+  expect_pieces("GO\nSELECT a, b FROM t\n go \nSET a=b\nGO\nSELECT 1;\nGO; -- next\nSELECT 2\nGO",
+                "SELECT a, b FROM t¦SET a=b¦SELECT 1¦SELECT 2");
+  for (const char* one : {"SELECT a,\ngo\nFROM t", "SELECT a\ngo\nFROM t", "SELECT * FROM\ngo", "SELECT 'a\nGO\nb'"}) {
+    expect_pieces(one, one);
+  }
+}
+
+TEST(Splitter, TakesAHashLineBetweenStatementsForAComment) {
+  expect_pieces("#!/bin/hive -f\n# Ann's tables; do not edit\nUSE a;\n  # more\nUSE b", "USE a¦USE b");
+}
+
+TEST(Splitter, ReportsALineThatSparkTakesForPartOfAComment) {
+  using Pieces = std::vector<std::string>;
+  EXPECT_EQ(split("-- a\\\nUSE b", Dialect::kSpark), Pieces({"-- a @1:5", "USE b"}));
+  EXPECT_EQ(split("SELECT 1 -- a\\\n, 2\n;USE b", Dialect::kSpark), Pieces({"SELECT 1 @1:14", "USE b"}));
+  EXPECT_EQ(split("-- a\\\n-- b\\\n\nUSE c", Dialect::kSpark), Pieces({"USE c"}));
+  EXPECT_EQ(split("-- a\\\nUSE b"), Pieces({"USE b"}));
+}
+
 TEST(Splitter, SuppliesAForgottenSemicolon) {
   expect_pieces(
       "USE a\nCREATE VIEW v AS SELECT (1\n  create or replace view w AS SELECT 2\nGRANT SELECT ON w TO u\nDROP TABLE "

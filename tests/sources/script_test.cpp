@@ -1,4 +1,7 @@
+#include "sources/script/script.h"
+
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
@@ -44,6 +47,8 @@ std::string text_of(const catalog::Table& table) {
                    field("at", table.location.uri), field(storage.is_data_source ? "using" : "format", storage.format),
                    field("serde", storage.serde), field("owner", table.owner.name), text_of(storage.options),
                    text_of(table.properties), "\n");
+  for (const catalog::StoredPath& shared : table.cloned_directories)
+    absl::StrAppend(&text, "  shares ", shared.uri, "\n");
   for (const catalog::Partition& partition : table.partitions) {
     absl::StrAppend(&text, "  partition ", absl::StrJoin(partition.values, ","), field("at", partition.location.uri),
                     "\n");
@@ -106,21 +111,32 @@ std::string facts_of(const Loaded& loaded, bool with_databases) {
                     flag(membership.admin_option, " with option"), "\n");
   }
   for (const catalog::Grant& grant : facts.grants) text += text_of(grant);
+  for (const catalog::PathUse& use : facts.path_uses) {
+    absl::StrAppend(&text, use.writes ? "writes " : "reads ", use.uri, field("format", use.format), "\n");
+  }
   for (const std::string& error : loaded.errors()) absl::StrAppend(&text, "error ", error, "\n");
   for (const std::string& warning : loaded.warnings()) absl::StrAppend(&text, "warning ", warning, "\n");
   const std::size_t skipped = loaded.warehouse().report().statements_skipped;
   return skipped == 0 ? text : absl::StrCat(text, "skipped ", skipped, "\n");
 }
 
-/// A script is HiveQL unless its label is `spark`. The answer `objects` is `facts` without the databases.
+/// A script is HiveQL unless its label is `spark` or `trino`. The file `run.settings` has a `key=value` on each line.
+/// The answer `objects` is `facts` without the databases.
 void expect_cases(std::string_view name) {
   const auto answer = [](std::string_view heading, const std::vector<test::CaseFile>& files) {
     std::vector<Source> sources;
-    sources.reserve(files.size());
+    LoadOptions options;
     for (const test::CaseFile& file : files) {
-      sources.push_back({file.name, file.text, file.label == "spark" ? Dialect::kSpark : Dialect::kHive});
+      if (file.name != "run.settings") {
+        const Dialect other = file.label == "trino" ? Dialect::kTrino : Dialect::kHive;
+        sources.push_back({file.name, file.text, file.label == "spark" ? Dialect::kSpark : other});
+        continue;
+      }
+      for (const std::string_view line : absl::StrSplit(file.text, '\n', absl::SkipEmpty())) {
+        options.settings.emplace_back(line.substr(0, line.find('=')), line.substr(line.find('=') + 1));
+      }
     }
-    return facts_of(Loaded(sources), heading == "facts");
+    return facts_of(Loaded(sources, options), heading == "facts");
   };
   test::expect_cases(absl::StrCat("tests/sources/script_cases/", name, ".test"), answer);
 }
@@ -129,6 +145,10 @@ TEST(Scripts, PlaceObjectsAsEachEngineDoes) { expect_cases("locations"); }
 TEST(Scripts, ChangeAndDropObjects) { expect_cases("changes"); }
 TEST(Scripts, MayListObjectsInAnyOrder) { expect_cases("order"); }
 TEST(Scripts, KeepASession) { expect_cases("session"); }
+TEST(Scripts, TellValuesFromNamesAndPaths) { expect_cases("placeholders"); }
+TEST(Scripts, MayHoldMoreThanSql) { expect_cases("layout"); }
+TEST(Scripts, KeepEveryTemporaryView) { expect_cases("temporary"); }
+TEST(Scripts, RecordReadsAndWritesByPath) { expect_cases("paths"); }
 TEST(Scripts, GrantAndRevoke) { expect_cases("grants"); }
 TEST(Scripts, FailClosed) { expect_cases("faults"); }
 
@@ -162,6 +182,44 @@ TEST(Scripts, EveryOrderOfADumpGivesOneWarehouse) {
 TEST(Scripts, ATableThatWaitedForItsQueryPassesItsColumnsOn) {
   const Loaded loaded("a.sql", "CREATE TABLE c LIKE b; CREATE TABLE b AS SELECT * FROM a; CREATE TABLE a (id INT)");
   EXPECT_EQ(columns_text(loaded.facts().tables.at({"default", "c"}).columns), " (id int)");
+}
+
+/// Replays one Databricks script of these pieces.
+std::pair<catalog::EstateFacts, catalog::LoadReport> replay_pieces(std::initializer_list<std::string> texts,
+                                                                   Script script) {
+  script.text = Place::whole("job.py", "");
+  script.dialect = Dialect::kSpark;
+  script.is_databricks = true;
+  script.pieces.emplace();
+  for (const std::string& text : texts) script.pieces->push_back(Place::whole("job.py", text));
+  std::pair<catalog::EstateFacts, catalog::LoadReport> result;
+  replay_scripts({&script, 1}, result.first, result.second);
+  return result;
+}
+
+TEST(Scripts, ATableThatCodeMakesGivesWayToItsDefinition) {
+  const auto [facts, report] = replay_pieces(
+      {"USE a", "CREATE TABLE defined (id INT)", "CREATE TEMP VIEW v AS SELECT id FROM frame"},
+      {.code_relations = {{1, "saved"}, {1, "defined", false, "", "/other"}, {1, "frame", true}, {1, "${name}"}}});
+  EXPECT_THAT(report.errors, testing::IsEmpty());
+  EXPECT_EQ(facts.tables.size(), 3);
+  EXPECT_EQ(facts.tables.at({"a", "saved"}).location.uri, "/user/hive/warehouse/a.db/saved");
+  EXPECT_EQ(facts.tables.at({"a", "saved"}).storage.format, "delta");
+  EXPECT_EQ(columns_text(facts.tables.at({"a", "defined"}).columns), " (id int)");
+  EXPECT_TRUE(facts.tables.contains({"session", "frame"}));
+  ASSERT_EQ(facts.path_uses.size(), 1);
+  EXPECT_EQ(facts.path_uses[0].uri, "/other");
+}
+
+TEST(Scripts, APieceThatMayNotRunHidesNothing) {
+  const auto [facts, report] =
+      replay_pieces({"CREATE VIEW kept AS SELECT 1; GRANT SELECT ON kept TO u; CREATE VIEW v AS SELECT * FROM csv.`/a`",
+                     "DROP VIEW kept; REVOKE SELECT ON kept FROM u; CREATE OR REPLACE VIEW v AS SELECT 1"},
+                    {.conditional_pieces = {1}});
+  EXPECT_TRUE(facts.views.contains({"default", "kept"}));
+  EXPECT_EQ(facts.grants.size(), 1);
+  ASSERT_EQ(report.errors.size(), 1);
+  EXPECT_THAT(report.errors[0].message, testing::HasSubstr("view default.v may have a finding"));
 }
 
 TEST(Scripts, ALongChainOfWaitingTablesNeedsNoStack) {

@@ -1,6 +1,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "analyzer/exposure/exposure.h"
@@ -76,13 +77,29 @@ void point_at(Draft& draft, const Member& member) {
   const catalog::StoredPath& stored = stored_path(member);
   const bool is_partition = member.partition != nullptr && !member.partition->values.empty();
   const std::string owner = (is_partition ? "a partition of " : "") + member.table->name.str();
-  draft.marks.push_back(
-      {stored.place, owner + (stored.derived ? " is stored by default at " + stored.uri : " is stored here")});
+  const bool is_cloned =
+      std::ranges::count(member.table->cloned_directories, stored.uri, &catalog::StoredPath::uri) > 0;
+  const std::string where = stored.derived ? " is stored by default at " + stored.uri : " is stored here";
+  draft.marks.push_back({stored.place, owner + (is_cloned ? " is a shallow clone, and reads these files" : where)});
   const catalog::Mount* mount =
       member.estate->file_systems().resolve(stored.uri, catalog::FileSystems::Globs::kLiteral).mount();
   if (mount == nullptr || mount->mount_point == draft.mount) return;
   draft.mount = mount->mount_point;
   draft.notes.push_back(describe(*mount));
+}
+
+std::string_view file_of(const Member& member) {
+  const Place& place = member.table->location.place;
+  return place.source ? std::string_view(place.source->name()) : std::string_view();
+}
+
+/// Whether every two of the tables meet only because one variable has one value in their different files.
+bool meet_through_variable(const std::vector<Member>& members) {
+  const std::string& variable = members.front().table->location_variable;
+  std::set<std::string_view> files;
+  return !variable.empty() && std::ranges::all_of(members, [&](const Member& member) {
+    return member.table->location_variable == variable && files.insert(file_of(member)).second;
+  });
 }
 
 /// Tables in two directories beneath the shared one do not open each other.
@@ -145,6 +162,12 @@ void add_finding(const WarehouseFacts& facts, const catalog::SharedLocation& sha
   draft.uri = stored_path(*pair.open).uri;
   draft.relation = relation;
   if (relation == Relation::kPossible) draft.confidence = Confidence::kMedium;
+  if (meet_through_variable(shared.members)) {
+    draft.confidence = Confidence::kLow;
+    draft.notes.push_back(absl::StrCat("their locations come from the variable ${", pair.open->table->location_variable,
+                                       "}, which was given one value for all their files; if each file runs with its "
+                                       "own, give each its own `settings` under `sources` in viewshed.toml"));
+  }
   point_at(draft, *pair.open);
   point_at(draft, *pair.guarded);
 

@@ -22,6 +22,14 @@ bool starts_with_absolute_path(std::string_view text) {
   return text.size() > 1 && text[0] == '/' && (is_scheme_character(text[1]) || text[1] == '{' || text[1] == '$');
 }
 
+/// Whether `text` ends in an operator that takes a pattern, and then its opening quote.
+bool precedes_pattern(std::string_view text) {
+  text = absl::StripTrailingAsciiWhitespace(text.substr(0, text.size() - 1));
+  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_scheme_character).base();
+  const std::string word = absl::AsciiStrToLower(std::string_view(start, text.end()));
+  return word == "like" || word == "ilike" || word == "rlike" || word == "regexp";
+}
+
 }  // namespace
 
 std::vector<ScannedUri> scan_for_uris(const Place& text) {
@@ -36,7 +44,8 @@ std::vector<ScannedUri> scan_for_uris(const Place& text) {
     const bool is_closed = is_quote(before) && rest.substr(uri.size()).starts_with(before);
     if (!is_closed) uri = uri.substr(0, uri.find_first_of(" \t;)"));
     const auto begin = static_cast<std::uint32_t>(text.span.begin + i);
-    found.push_back({std::string(uri), {begin, begin + static_cast<std::uint32_t>(uri.size())}});
+    const bool is_pattern = is_quote(before) && before != '`' && precedes_pattern(all.substr(0, i));
+    if (!is_pattern) found.push_back({std::string(uri), {begin, begin + static_cast<std::uint32_t>(uri.size())}});
     i += uri.size();
   }
   return found;

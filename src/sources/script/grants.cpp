@@ -2,11 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 
 #include <tuple>
 #include <utility>
 
 #include "sources/script/default_locations.h"
+#include "sources/script/words.h"
 
 namespace viewshed::sources::script {
 namespace {
@@ -24,6 +26,79 @@ bool may_be_same(Principal::Kind a, Principal::Kind b) {
 std::vector<std::string> privileges_in_all(Dialect dialect) {
   if (dialect != Dialect::kSpark) return {"SELECT", "INSERT", "UPDATE", "DELETE"};
   return {"SELECT", "MODIFY", "CREATE", "USAGE", "READ_METADATA", "CREATE_NAMED_FUNCTION", "MODIFY_CLASSPATH"};
+}
+
+/// Those of Hive, Impala, Trino, Databricks' table ACLs and Unity Catalog.
+bool is_known_privilege(std::string_view name) {
+  if (absl::ConsumePrefix(&name, "CREATE_")) {
+    return is_one_of(name, {"CATALOG",
+                            "CLEAN_ROOM",
+                            "CONNECTION",
+                            "EXTERNAL_LOCATION",
+                            "EXTERNAL_TABLE",
+                            "EXTERNAL_VOLUME",
+                            "FOREIGN_CATALOG",
+                            "FOREIGN_SECURABLE",
+                            "FUNCTION",
+                            "MANAGED_STORAGE",
+                            "MATERIALIZED_VIEW",
+                            "MODEL",
+                            "MODEL_VERSION",
+                            "NAMED_FUNCTION",
+                            "PROVIDER",
+                            "RECIPIENT",
+                            "SCHEMA",
+                            "SERVICE_CREDENTIAL",
+                            "SHARE",
+                            "STORAGE_CREDENTIAL",
+                            "TABLE",
+                            "VIEW",
+                            "VOLUME"});
+  }
+  if (absl::ConsumePrefix(&name, "USE_")) {
+    return is_one_of(name, {"CATALOG", "CONNECTION", "MARKETPLACE_ASSETS", "PROVIDER", "RECIPIENT", "SCHEMA", "SHARE"});
+  }
+  return is_one_of(name, {"ACCESS",
+                          "ALL",
+                          "ALTER",
+                          "APPLY_TAG",
+                          "BROWSE",
+                          "CREATE",
+                          "DELETE",
+                          "DROP",
+                          "EXECUTE",
+                          "EXTERNAL_USE_LOCATION",
+                          "EXTERNAL_USE_SCHEMA",
+                          "INDEX",
+                          "INSERT",
+                          "LOCK",
+                          "MANAGE",
+                          "MANAGE_ALLOWLIST",
+                          "MODIFY",
+                          "MODIFY_CLASSPATH",
+                          "OWN",
+                          "READ_FILES",
+                          "READ_METADATA",
+                          "READ_VOLUME",
+                          "REFRESH",
+                          "RWSTORAGE",
+                          "SELECT",
+                          "SET_SHARE_PERMISSION",
+                          "SHOW_DATABASE",
+                          "UPDATE",
+                          "USAGE",
+                          "WRITE_FILES",
+                          "WRITE_VOLUME"});
+}
+
+void check_privileges(const ast::Grant& grant, const Step& step) {
+  for (const ast::Grant::Privilege& privilege : grant.privileges) {
+    if (is_known_privilege(privilege.name) || !find_placeholder_forms(privilege.name, step.dialect()).empty()) continue;
+    step.error(ProblemCode::kUnsupported,
+               absl::StrCat("the privilege ", privilege.name,
+                            " is not known, so what it allows is not checked; correct it, or accept this gap"),
+               step.text.span);
+  }
 }
 
 std::optional<Securable> named_securable(Securable::Kind kind, const ast::Grant& grant, const Step& step) {
@@ -44,9 +119,8 @@ std::optional<Securable> securable_of(const ast::Grant& grant, const Step& step)
   switch (grant.on) {
     case ast::Grant::On::kEverything: return Securable{kCatalog};
     case ast::Grant::On::kCatalog: {
-      const bool is_metastore = grant.object.parts.empty()
-                                    ? step.context->catalog.empty()
-                                    : names_metastore(grant.object.parts[0].text, step.dialect());
+      const bool is_metastore = grant.object.parts.empty() ? step.context->catalog.empty()
+                                                           : step.context->is_metastore(grant.object.parts[0].text);
       step.check_variables(grant.object.span);
       return is_metastore ? std::optional(Securable{kCatalog}) : std::nullopt;
     }
@@ -123,6 +197,8 @@ void Grants::revoke(const catalog::Grant& revoked, Dialect dialect) {
 }
 
 bool Grants::apply(const ast::Grant& statement, const Step& step) {
+  if (step.may_not_run && statement.verb != ast::Grant::Verb::kGrant) return false;
+  check_privileges(statement, step);
   const std::optional<Securable> on = securable_of(statement, step);
   if (!on) return false;
   catalog::Grant grant{.on = *on,
@@ -147,6 +223,7 @@ bool Grants::apply(const ast::Grant& statement, const Step& step) {
 
 void Grants::apply(const ast::GrantRole& statement, const Step& step) {
   using enum Principal::Kind;
+  if (step.may_not_run && statement.revoke) return;
   for (const ast::Principal& written : statement.principals) {
     const Principal member = step.principal(written);
     for (const ast::Name& name : statement.roles) {
@@ -177,6 +254,14 @@ void Grants::give_to_creator(const ObjectName& relation, const Principal& creato
        .grant_option = true,
        .grantor = std::string(kCreation),
        .place = place});
+}
+
+bool Grants::has_any_on(const ObjectName& relation) const {
+  for (auto entry = grants_.lower_bound({{Securable::Kind::kTable, relation}});
+       entry != grants_.end() && entry->first.on.object == relation; ++entry) {
+    if (entry->first.grantor != kCreation) return true;
+  }
+  return false;
 }
 
 void Grants::drop_role(const std::string& role) {

@@ -17,10 +17,12 @@ class Grants {
   /// Takes them out of `estate` until `finish`.
   explicit Grants(catalog::EstateFacts& estate);
 
-  /// False if it is about something that a metastore does not hold.
+  /// False if it is about something that a metastore does not hold, or if it may not run and would take access away.
   bool apply(const ast::Grant& statement, const Step& step);
   void apply(const ast::GrantRole& statement, const Step& step);
   void give_to_creator(const ObjectName& relation, const catalog::Principal& creator, const Place& place);
+  /// Apart from what its creator holds.
+  [[nodiscard]] bool has_any_on(const ObjectName& relation) const;
   void drop_role(const std::string& role);
 
   /// Grants follow a renamed object, and go with a dropped one, which has no `to`.

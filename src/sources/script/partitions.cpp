@@ -140,9 +140,19 @@ void Partitions::remove(const Values& values) {
   table_.partitions.pop_back();
 }
 
+bool Partitions::is_open_but_inside(const ast::PartitionSpec& spec, const ast::StringValue& location,
+                                    const Step& step) const {
+  if (!location.present()) return step.unset_in(spec.span).has_value();
+  if (!step.unset_in(location.span)) return false;
+  const std::string start(location.value.substr(0, location.value.find("${")));
+  const std::string directory = child_path(table_.location.uri, "");
+  return (is_relative(start) && absl::StrContains(start, '=')) ||
+         (!directory.empty() && qualified(start, *step.context).starts_with(directory));
+}
+
 void Partitions::add(const ast::PartitionSpec& spec, const Step& step) {
   const std::optional<Values> values = required_values(spec, step);
-  if (!values) return;
+  if (!values || is_open_but_inside(spec, spec.location, step)) return;
   catalog::Partition& partition = at(*values);
   if (!spec.location.present()) return;
   catalog::StoredPath location = location_from(spec.location, step);
@@ -162,6 +172,7 @@ bool Partitions::add_written(ast::List<Key> keys) {
 }
 
 void Partitions::set_location(const ast::PartitionSpec& spec, const ast::StringValue& location, const Step& step) {
+  if (is_open_but_inside(spec, location, step)) return;
   // A partition that no statement added may have come from a dynamic INSERT or from MSCK.
   if (const std::optional<Values> values = required_values(spec, step)) {
     at(*values).location = location_from(location, step);

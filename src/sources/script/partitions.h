@@ -38,6 +38,9 @@ class Partitions {
   std::optional<Values> required_values(const ast::PartitionSpec& spec, const Step& step);
   std::vector<Values> matching(const ast::PartitionSpec& spec, const Step& step);
   void report_mismatch(const ast::PartitionSpec& spec, const Step& step) const;
+  /// Whether an unset variable leaves open which partition it is, but not that it lies in the table's directory.
+  [[nodiscard]] bool is_open_but_inside(const ast::PartitionSpec& spec, const ast::StringValue& location,
+                                        const Step& step) const;
   [[nodiscard]] catalog::StoredPath location_from(const ast::StringValue& written, const Step& step) const;
   /// Made at its default location if it is new.
   catalog::Partition& at(const Values& values);

@@ -5,11 +5,13 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/overloaded.h"
 #include "sources/merge.h"
 #include "sources/script/views.h"
+#include "sources/script/words.h"
 
 namespace viewshed::sources::script {
 namespace {
@@ -28,13 +30,40 @@ bool says_or_replace(const Step& step, Span name) {
 }  // namespace
 
 Replay::Replay(catalog::EstateFacts& estate, catalog::LoadReport& report)
-    : estate_(estate), report_(report), session_(estate), grants_(estate), schemas_(estate) {
+    : estate_(estate),
+      report_(report),
+      session_(estate),
+      grants_(estate),
+      schemas_(estate),
+      earlier_errors_(report.errors.size()) {
   for (const auto& [name, table] : estate.tables) members_[name.database].relations.emplace(name.name, nullptr);
   for (const auto& [name, view] : estate.views) members_[name.database].relations.emplace(name.name, nullptr);
   for (const auto& [name, function] : estate.functions) members_[name.database].functions.emplace(name.name, nullptr);
 }
 
 void Replay::apply(const Step& step) {
+  const std::size_t skipped = report_.statements_skipped;
+  run(step);
+  if (report_.statements_skipped == skipped && (step.is_templated || !step.unset.empty())) check_definition(step);
+  run_ready();
+}
+
+void Replay::check_definition(const Step& step) {
+  if (defines_view(step)) return;
+  if (step.is_templated) step.error(ProblemCode::kUnsupported, std::string(kTemplated), step.text.span);
+  const auto& node = step.parsed.statement->node;
+  if (std::holds_alternative<ast::Set>(node) || std::holds_alternative<ast::Use>(node)) return;
+  // What a query copies into a table is not followed, and a function's body is declined like a view's.
+  Span span = step.text.span;
+  if (const auto* table = std::get_if<ast::CreateTable>(&node); table != nullptr && table->query != nullptr) {
+    span.end = table->query->span.begin;
+  } else if (const auto* function = std::get_if<ast::CreateFunction>(&node)) {
+    if (!function->sql_body.empty()) span.end = function->sql_body.begin;
+  }
+  step.check_names(span);
+}
+
+void Replay::run(const Step& step) {
   const auto runs = [&](const auto& statement) { run(statement, step); };
   std::visit(Overloaded{
                  [&](const ast::Inert&) { skip(); },
@@ -65,27 +94,44 @@ void Replay::apply(const Step& step) {
                  [&](const ast::GrantRole& grant) { grants_.apply(grant, step); },
              },
              step.parsed.statement->node);
-  run_ready();
 }
 
 void Replay::refuse(const Step& step, Problem problem) {
-  // A variable that is left in a name is the likely cause of a syntax error there.
-  const Span fault = problem.place.span;
-  if (const std::optional<Span> reference = step.unset_in({fault.begin, fault.end + 1})) {
+  if (step.is_templated) {
+    problem = {ProblemCode::kUnsupported, std::string(kTemplated), step.text};
+  } else if (const std::optional<Span> reference = step.cause_of(problem.place.span)) {
     problem = {ProblemCode::kUndefinedVariable, step.describe_unset(*reference), step.text.at(*reference)};
   }
-  if (auto salvaged = salvage_view(step, absl::StrCat("its definition does not parse: ", problem.message))) {
-    if (salvaged->replace || !exists(salvaged->view.name)) add_view(std::move(salvaged->view), true, false, step);
+  const bool is_left_open = step.is_templated || problem.code == ProblemCode::kUndefinedVariable;
+  if (auto salvaged = salvage_view(
+          step, is_left_open ? problem.message : absl::StrCat("its definition does not parse: ", problem.message))) {
+    const bool is_added = salvaged->replace || salvaged->view.temporary || !exists(salvaged->view.name);
+    if (is_added) add_view(std::move(salvaged->view), true, false, step);
     run_ready();
-  } else if (const std::string_view text = step.text.text();
-             problem.code == ProblemCode::kUndefinedVariable && absl::StartsWithIgnoreCase(text, "use ")) {
+    if (is_added && is_left_open) return;
+  } else if (is_one_of(first_word(step.text.text()), {"use"})) {
     // What follows must not land in the database that was current before.
-    session_.use(step.context->catalog, absl::AsciiStrToLower(absl::StripAsciiWhitespace(text.substr(3))));
+    const std::vector<std::string> name = split_name(absl::StripAsciiWhitespace(step.text.text().substr(3)));
+    session_.use(step.context->catalog, absl::AsciiStrToLower(absl::StrJoin(name, ".")),
+                 {step.context->unknown.catalog, problem});
   }
   report_.errors.push_back(std::move(problem));
 }
 
+void Replay::drop_repeated_errors() {
+  absl::flat_hash_set<std::pair<std::string, std::string>> seen;
+  std::vector<Problem>& errors = report_.errors;
+  const auto is_repeated = [&seen](const Problem& error) {
+    const bool has_one_cause = error.code == ProblemCode::kUndefinedVariable ||
+                               error.code == ProblemCode::kNotConstant || error.message == kTemplated;
+    return has_one_cause && !seen.emplace(error.place.source->name(), error.message).second;
+  };
+  errors.erase(std::remove_if(errors.begin() + static_cast<std::ptrdiff_t>(earlier_errors_), errors.end(), is_repeated),
+               errors.end());
+}
+
 void Replay::finish() {
+  for (const auto& [relation, step] : code_tables_) add_code_table(*relation, step);
   while (!waiting_alters_.empty()) {
     const auto waiting = waiting_alters_.extract(waiting_alters_.begin());
     const ObjectName& name = waiting.key();
@@ -95,8 +141,12 @@ void Replay::finish() {
     run_ready();
   }
   for (const auto& [name, step] : waiting_function_alters_) alter_missing(name, step);
+  finish_clones();
+  temporaries_.finish(estate_);
   schemas_.finish();
   grants_.finish();
+  drop_repeated_errors();
+  report_lost_findings(lost_, estate_, report_.errors);
 }
 
 void Replay::run(const ast::Set& statement, const Step& step) {
@@ -114,15 +164,24 @@ void Replay::run(const ast::Set& statement, const Step& step) {
 }
 
 void Replay::run(const ast::Use& statement, const Step& step) {
-  std::vector<std::string> parts = step.parts(statement.name);
+  catalog::LoadReport about_name;
+  std::vector<std::string> parts = step.reporting_to(about_name).parts(statement.name);
   for (std::string& part : parts) absl::AsciiStrToLower(&part);
   // `hive` may well be a database, but Spark's two names for the metastore are not.
   if (parts.size() == 1 && (statement.is_catalog || names_metastore(parts[0], Dialect::kSpark))) {
     parts.emplace_back("default");
   }
-  if (parts.size() == 1) return session_.use(step.context->catalog, parts[0]);
-  session_.use(names_metastore(parts[0], step.dialect()) ? "" : parts[0],
-               absl::StrJoin(parts.begin() + 1, parts.end(), "."));
+  UnknownUse unknown;
+  if (!about_name.errors.empty()) unknown.database = about_name.errors.back();
+  if (parts.size() == 1) {
+    unknown.catalog = step.context->unknown.catalog;
+    return session_.use(step.context->catalog, parts[0], std::move(unknown));
+  }
+  if (unknown.database && parts[0].find_first_of("${(") != std::string::npos) {
+    unknown.catalog = about_name.errors.front();
+  }
+  session_.use(step.context->is_metastore(parts[0]) ? "" : parts[0], absl::StrJoin(parts.begin() + 1, parts.end(), "."),
+               std::move(unknown));
 }
 
 void Replay::run(const ast::CreateFunction& statement, const Step& step) {
@@ -134,20 +193,37 @@ void Replay::run(const ast::CreateFunction& statement, const Step& step) {
       members(name, function.place, *step.context).functions.emplace(name.name, step.context->script);
   if (!is_new && statement.if_not_exists && member->second == step.context->script) return;
   // Hive lets a temporary function or a macro be defined again.
-  if (statement.temporary || says_or_replace(step, statement.name.span)) estate_.functions.erase(name);
+  if (statement.temporary || says_or_replace(step, statement.name.span)) {
+    keep_function_if_unordered(name, step);
+    estate_.functions.erase(name);
+    member->second = step.context->script;
+  }
   Merger(estate_, report_).add(std::move(function));
   if (const auto waiting = waiting_function_alters_.extract(name)) {
     alter_function(std::get<ast::Alter>(waiting.mapped().parsed.statement->node), waiting.mapped());
   }
 }
 
-void Replay::drop_function(const ObjectName& name) {
+bool Replay::is_unordered(const Script* maker, const Step& step) {
+  return step.may_not_run || (maker != nullptr && !are_in_known_order(*maker, *step.context->script));
+}
+
+void Replay::keep_function_if_unordered(const ObjectName& name, const Step& step) {
+  const auto function = estate_.functions.find(name);
+  if (function == estate_.functions.end() || !function->second.definition) return;
+  if (!is_unordered(members_[name.database].functions[name.name], step)) return;
+  lost_.push_back({.object = *function->second.definition, .taken_by = step.text, .is_function = true});
+}
+
+void Replay::drop_function(const ObjectName& name, const Step& step) {
+  keep_function_if_unordered(name, step);
   if (estate_.functions.erase(name) == 0) return;
   members_[name.database].functions.erase(name.name);
   grants_.move(catalog::Securable::Kind::kFunction, name, std::nullopt);
 }
 
 void Replay::run(const ast::Drop& statement, const Step& step) {
+  if (step.may_not_run) return skip();
   switch (statement.kind) {
     case ast::ObjectKind::kDatabase: return drop_database(statement, step);
     case ast::ObjectKind::kTable:
@@ -158,8 +234,8 @@ void Replay::run(const ast::Drop& statement, const Step& step) {
   const std::vector<std::string> parts = step.parts(statement.name);
   if (statement.kind == ast::ObjectKind::kRole)
     return grants_.drop_role(absl::AsciiStrToLower(absl::StrJoin(parts, ".")));
-  drop_function(statement.temporary ? ObjectName::of(catalog::kTemporaryDatabase, parts.back())
-                                    : step.object_name(parts));
+  drop_function(
+      statement.temporary ? ObjectName::of(catalog::kTemporaryDatabase, parts.back()) : step.object_name(parts), step);
 }
 
 std::optional<ObjectName> Replay::relation_name(const ast::TableName& name, const Step& step) const {

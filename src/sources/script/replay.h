@@ -13,10 +13,12 @@
 
 #include "catalog/warehouse_builder.h"
 #include "sources/script/grants.h"
+#include "sources/script/lost_definitions.h"
 #include "sources/script/partitions.h"
 #include "sources/script/schemas.h"
 #include "sources/script/session.h"
 #include "sources/script/step.h"
+#include "sources/script/temporaries.h"
 
 namespace viewshed::sources::script {
 
@@ -32,6 +34,8 @@ class Replay {
   void apply(const Step& step);
   /// Reports a statement that did not parse, and keeps what can be made out of it.
   void refuse(const Step& step, Problem problem);
+  /// Takes note of a relation that code makes at this point of the script.
+  void add(const CodeRelation& relation);
   void finish();
 
  private:
@@ -57,12 +61,29 @@ class Replay {
     absl::flat_hash_map<std::string, const Script*> functions;
   };
 
+  struct ShallowClone {
+    std::weak_ptr<TableState> clone;
+    ObjectName source;
+    /// The source's name in the statement.
+    Place place;
+    /// Where the source's files lay then, if it existed.
+    std::vector<catalog::StoredPath> directories;
+  };
+
   // replay.cpp
+  void run(const Step& step);
+  /// Reports what a definition leaves open outside its names and locations, which report their own.
+  void check_definition(const Step& step);
+  /// Keeps one error for each unset variable of a file.
+  void drop_repeated_errors();
   void run(const ast::Set& statement, const Step& step);
   void run(const ast::Use& statement, const Step& step);
   void run(const ast::Drop& statement, const Step& step);
   void run(const ast::CreateFunction& statement, const Step& step);
-  void drop_function(const ObjectName& name);
+  void drop_function(const ObjectName& name, const Step& step);
+  void keep_function_if_unordered(const ObjectName& name, const Step& step);
+  /// Whether nothing says that `step` runs after the definition by `maker`, which is null for an export.
+  static bool is_unordered(const Script* maker, const Step& step);
   void skip() { ++report_.statements_skipped; }
   /// The table or view that a name means, where a temporary one hides a permanent one. Nothing for a path.
   std::optional<ObjectName> relation_name(const ast::TableName& name, const Step& step) const;
@@ -91,12 +112,22 @@ class Replay {
   void await_columns(const std::shared_ptr<TableState>& state, const std::vector<ObjectName>& lacking);
   /// Whether an IF NOT EXISTS is certain to come after the definition that stands.
   [[nodiscard]] bool was_made_by(const ObjectName& relation, const Step& step) const;
-  /// Leaves its grants.
-  void remove(const ObjectName& relation);
+  /// True for that of a DataFrame too.
+  [[nodiscard]] bool is_temporary_view(const ObjectName& relation) const;
+  /// Leaves its grants. A temporary view is kept under another name.
+  void remove(const ObjectName& relation, const Step& step);
+  /// Call before `step` replaces or drops the relation, or moves its files.
+  void keep_if_unordered(const ObjectName& relation, const Step& step);
   void drop_relation(const ast::Drop& statement, const Step& step);
   void rename(const ObjectName& from, const ast::TableName& written, const Step& step);
   const std::shared_ptr<TableState>& state_of(catalog::Table& table);
   Partitions& partitions_of(catalog::Table& table);
+
+  // replay_borrowed.cpp
+  void add_code_table(const CodeRelation& relation, const Step& step);
+  void add_clone(const ObjectName& clone, const ast::TableName& source, const Step& step);
+  [[nodiscard]] std::vector<catalog::StoredPath> directories_of(const ShallowClone& clone) const;
+  void finish_clones();
 
   // replay_alter.cpp
   void run(const ast::Alter& statement, const Step& step);
@@ -114,6 +145,13 @@ class Replay {
   Session session_;
   Grants grants_;
   Schemas schemas_;
+  Temporaries temporaries_;
+  std::vector<LostDefinition> lost_;
+  std::vector<ShallowClone> clones_;
+  /// They are added last, where no statement defines their names.
+  std::vector<std::pair<const CodeRelation*, Step>> code_tables_;
+  /// How many errors the report held at the start.
+  std::size_t earlier_errors_;
   absl::flat_hash_map<std::string, Members> members_;
   /// Databases whose definition may be yet to come: only named so far (null), or made by a script's bare IF NOT EXISTS.
   absl::flat_hash_map<std::string, const Script*> assumed_databases_;

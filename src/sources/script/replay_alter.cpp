@@ -85,6 +85,7 @@ void Replay::set_storage(catalog::Table& table, const Alter& statement, const as
     if (!storage.location.present()) return skip();
     return partitions_of(table).set_location(*statement.partition, storage.location, step);
   }
+  if (storage.location.present()) keep_if_unordered(table.name, step);
   schemas_.before_change(table.name);
   change_storage(table.storage, storage, step);
   apply_serde_columns(table);
@@ -95,6 +96,7 @@ void Replay::set_storage(catalog::Table& table, const Alter& statement, const as
   }
   if (!location.present() || !has_files(table.storage)) return;
   table.location = step.path(location.value, location.span);
+  table.location_variable = outside_variable_in(table.location.uri, step);
   if (is_relative(table.location.uri) && step.dialect() == Dialect::kSpark) {
     place(table, *state_of(table), std::string(location.value), step);
   } else {
@@ -177,7 +179,9 @@ void Replay::alter_view(catalog::View& view, const Alter& statement, const Step&
 
 bool Replay::write_partition(const ast::TableName& name, ast::List<ast::PartitionSpec::Key> keys, const Step& step) {
   if (keys.empty() || !step.unset.empty()) return false;
-  const std::optional<ObjectName> relation = relation_name(name, step);
+  // Writing rows is no gap, whatever is unknown.
+  catalog::LoadReport about_name;
+  const std::optional<ObjectName> relation = relation_name(name, step.reporting_to(about_name));
   const auto table = relation ? estate_.tables.find(*relation) : estate_.tables.end();
   return table != estate_.tables.end() && partitions_of(table->second).add_written(keys);
 }

@@ -140,9 +140,9 @@ void Replay::drop_database(const ast::Drop& statement, const Step& step) {
   const auto assumed = assumed_databases_.find(name);
   const bool is_implied = assumed != assumed_databases_.end() && assumed->second == nullptr;
   const Script* only = statement.if_exists && is_implied ? step.context->script : nullptr;
-  for (const ObjectName& function : names_in(name, inside.functions, only)) drop_function(function);
+  for (const ObjectName& function : names_in(name, inside.functions, only)) drop_function(function, step);
   for (const ObjectName& relation : names_in(name, inside.relations, only)) {
-    remove(relation);
+    remove(relation, step);
     grants_.move(catalog::Securable::Kind::kTable, relation, std::nullopt);
   }
   if (!is_empty()) {

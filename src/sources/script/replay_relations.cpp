@@ -23,16 +23,6 @@ Object* rename_in(absl::node_hash_map<ObjectName, Object>& objects, const Object
   return &objects.insert(std::move(node)).position->second;
 }
 
-/// A pipeline runs the query of a streaming or live table again and again, as it does a materialized view's.
-bool is_refreshed(const ast::CreateTable& statement, const Step& step) {
-  if (statement.query == nullptr) return false;
-  const Place head = step.text.at({step.text.span.begin, statement.name.span.begin});
-  return std::ranges::any_of(parser::lex(head, step.syntax()), [&head](const parser::Lexeme& lexeme) {
-    const std::string_view word = head.at(lexeme.span).text();
-    return absl::EqualsIgnoreCase(word, "streaming") || absl::EqualsIgnoreCase(word, "live");
-  });
-}
-
 void warn_of_own_files(const ast::Storage& storage, const Step& step) {
   if (!storage.location.present()) return;
   step.warn(ProblemCode::kUnsupported, "a materialized view's own files are not compared with other paths",
@@ -62,6 +52,8 @@ std::vector<ObjectName> Replay::derive_columns(catalog::Table& table, const Step
   std::vector<catalog::Field> partitioned_by = step.fields(statement.partitioned_by);
   Schemas::Answer answer;
   if (statement.like == nullptr) {
+    // A placeholder may stand for any number of columns.
+    if (step.unknown_in(statement.query->span)) return {};
     answer = schemas_.columns_of({step.text, step.syntax(), step.context->in_catalog(step.context->database)});
   } else if (const std::optional<ObjectName> name = relation_name(*statement.like, step)) {
     answer = schemas_.columns_of(*name);
@@ -94,6 +86,12 @@ void Replay::await_columns(const std::shared_ptr<TableState>& state, const std::
 }
 
 void Replay::run(const ast::CreateTable& statement, const Step& step) {
+  if (defines_view(step)) {
+    catalog::View view = view_from(statement, step);
+    if (statement.if_not_exists && was_made_by(view.name, step)) return;
+    warn_of_own_files(statement.storage, step);
+    return add_view(std::move(view), statement.replace, false, step);
+  }
   const std::vector<std::string> parts = step.parts(statement.name);
   if (names_path(parts)) return skip();
   const ObjectName name =
@@ -104,24 +102,14 @@ void Replay::run(const ast::CreateTable& statement, const Step& step) {
     return add_view(data_source_view(name, statement.name.span, statement.storage, step), statement.replace, false,
                     step);
   }
-  if (is_refreshed(statement, step)) {
-    catalog::View view = view_of(name, statement.name.span, statement.query->span, step);
-    view.materialized = true;
-    view.temporary = statement.temporary;
-    view.properties = step.properties(statement.properties);
-    warn_of_own_files(statement.storage, step);
-    return add_view(std::move(view), statement.replace, false, step);
-  }
+  // Two names that are written alike need not be one table.
+  if (step.unknown_in(statement.name.span) && !statement.replace && exists(name)) return;
   catalog::Table table = table_from(statement, name, step);
   const auto state = std::make_shared<TableState>();
   for (const ast::ColumnDefinition& key : statement.partitioned_by) state->partition_keys.emplace_back(key.name.text);
   std::vector<ObjectName> lacking;
   if (table.columns.empty() && (statement.query != nullptr || statement.like != nullptr)) {
     lacking = derive_columns(table, step);
-  }
-  if (statement.is_shallow_clone) {
-    step.warn(ProblemCode::kUnsupported, "a shallow clone also reads the files of its source, which is not checked",
-              statement.name.span);
   }
 
   const auto replaced = statement.replace ? estate_.tables.find(name) : estate_.tables.end();
@@ -138,7 +126,7 @@ void Replay::run(const ast::CreateTable& statement, const Step& step) {
     place(table, *state, is_written ? std::string(table.location.uri) : name.name, step);
   }
 
-  if (replaced != estate_.tables.end() || (statement.temporary && exists(name))) remove(name);
+  if (replaced != estate_.tables.end() || (statement.temporary && exists(name))) remove(name, step);
   if (exists(name)) {
     if (const auto known = estate_.tables.find(name); known != estate_.tables.end()) {
       state_of(known->second)->partitions.reset();
@@ -146,9 +134,12 @@ void Replay::run(const ast::CreateTable& statement, const Step& step) {
       return step.error(ProblemCode::kConflictingDefinition,
                         absl::StrCat(name.str(), " is already a view, which is kept"), statement.name.span);
     }
-    return Merger(estate_, report_).add(std::move(table));
+    Merger(estate_, report_).add(std::move(table));
+    lacking.clear();
+  } else {
+    add_table(std::move(table), state, step);
   }
-  add_table(std::move(table), state, step);
+  if (statement.is_shallow_clone && statement.like != nullptr) add_clone(name, *statement.like, step);
   if (lacking.empty()) return;
   state->awaits_columns = std::make_unique<Step>(step);
   await_columns(state, lacking);
@@ -166,8 +157,7 @@ void Replay::add_table(catalog::Table&& table, std::shared_ptr<TableState> state
 }
 
 void Replay::run(const ast::CreateView& statement, const Step& step) {
-  const std::vector<std::string> parts = step.parts(statement.name);
-  catalog::View view = view_from(statement, parts, step);
+  catalog::View view = view_from(statement, step);
   if (statement.if_not_exists && was_made_by(view.name, step)) return;
   if (statement.materialized) warn_of_own_files(statement.storage, step);
   add_view(std::move(view), statement.replace, statement.evolves, step);
@@ -175,6 +165,8 @@ void Replay::run(const ast::CreateView& statement, const Step& step) {
 
 void Replay::add_view(catalog::View view, bool replace, bool evolves, const Step& step) {
   const ObjectName name = view.name;
+  const Temporaries::Time time = temporaries_.now();
+  if (view.temporary && is_temporary_view(name)) remove(name, step);
   if (!estate_.views.contains(name) && !view.temporary) grants_.give_to_creator(name, view.owner, view.place);
   if (const auto known = estate_.views.find(name); known != estate_.views.end()) {
     const catalog::View& old = known->second;
@@ -187,30 +179,50 @@ void Replay::add_view(catalog::View view, bool replace, bool evolves, const Step
       }
       return Merger(estate_, report_).add(std::move(view));
     }
-    if (view.temporary && !was_made_by(name, step) && view.body.text() != old.body.text()) {
-      step.warn(
-          ProblemCode::kConflictingDefinition,
-          absl::StrCat("this replaces the temporary view ", name.name, " of another file, which is then not checked"),
-          view.place.span);
-    }
     if (view.owner.name.empty()) view.owner = old.owner;
-    remove(name);
+    remove(name, step);
   } else if (estate_.tables.contains(name)) {
     // Only a view can hold a read, so it is the one to keep.
     step.error(ProblemCode::kConflictingDefinition,
                absl::StrCat(name.str(), " is defined both as a table and as a view; the view is used"),
                view.place.span);
-    remove(name);
+    remove(name, step);
   }
   members(name, view.place, *step.context).relations[name.name] = step.context->script;
-  estate_.views.emplace(name, std::move(view));
+  const catalog::View& added = estate_.views.emplace(name, std::move(view)).first->second;
+  if (added.temporary) temporaries_.made(added, time);
   schemas_.defined(name, evolves);
   wake(name);
 }
 
-void Replay::remove(const ObjectName& relation) {
+void Replay::keep_if_unordered(const ObjectName& relation, const Step& step) {
+  if (!is_unordered(members_[relation.database].relations[relation.name], step)) return;
+  if (const auto view = estate_.views.find(relation); view != estate_.views.end()) {
+    lost_.push_back({.object = view->second, .taken_by = step.text, .was_granted = grants_.has_any_on(relation)});
+  } else if (const auto table = estate_.tables.find(relation); table != estate_.tables.end()) {
+    lost_.push_back({.object = table->second, .taken_by = step.text});
+  }
+}
+
+bool Replay::is_temporary_view(const ObjectName& relation) const {
+  if (const auto view = estate_.views.find(relation); view != estate_.views.end()) return view->second.temporary;
+  const auto table = estate_.tables.find(relation);
+  return table != estate_.tables.end() && table->second.storage.format == kDataFrameFormat;
+}
+
+void Replay::remove(const ObjectName& relation, const Step& step) {
   schemas_.before_change(relation);
+  const bool is_kept = is_temporary_view(relation);
+  if (!is_kept) keep_if_unordered(relation, step);
   members_[relation.database].relations.erase(relation.name);
+  if (is_kept) {
+    ObjectName kept = temporaries_.retire(relation);
+    while (exists(kept)) kept = temporaries_.retire(relation);
+    members_[kept.database].relations[kept.name] = step.context->script;
+    rename_in(estate_.views, relation, kept);
+    rename_in(estate_.tables, relation, kept);
+    return schemas_.renamed(relation, kept);
+  }
   estate_.views.erase(relation);
   if (const auto table = estate_.tables.find(relation); table != estate_.tables.end()) {
     table_states_.erase(&table->second);
@@ -221,16 +233,15 @@ void Replay::remove(const ObjectName& relation) {
 void Replay::drop_relation(const ast::Drop& statement, const Step& step) {
   const std::optional<ObjectName> name = relation_name(statement.name, step);
   if (!name || !exists(*name)) return skip();
-  const auto view = estate_.views.find(*name);
-  const bool is_view = view != estate_.views.end();
+  const bool is_view = estate_.views.contains(*name);
   // Every engine refuses to drop one kind as the other, except that Spark's DROP TABLE takes a temporary view.
-  if (is_view != (statement.kind == ast::ObjectKind::kView) && !(is_view && view->second.temporary)) {
+  if (is_view != (statement.kind == ast::ObjectKind::kView) && !is_temporary_view(*name)) {
     if (statement.if_exists) return skip();
     return step.warn(ProblemCode::kInvalidInput,
                      absl::StrCat(name->str(), " is a ", is_view ? "view" : "table", ", so it is not dropped"),
                      statement.name.span);
   }
-  remove(*name);
+  remove(*name, step);
   grants_.move(catalog::Securable::Kind::kTable, *name, std::nullopt);
 }
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "sources/script/words.h"
+
 namespace viewshed::sources::script {
 namespace {
-
-bool is_word_character(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
 /// Takes the next word off `text`, in lower case. Empty at the end.
 std::string take_word(std::string_view& text) {

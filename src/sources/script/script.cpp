@@ -1,41 +1,30 @@
 #include "sources/script/script.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/parallel.h"
-#include "parser/boundaries.h"
 #include "parser/parser.h"
+#include "sources/script/jinja_blocks.h"
+#include "sources/script/path_uses.h"
 #include "sources/script/replay.h"
+#include "sources/script/title.h"
+#include "sources/script/views.h"
+#include "sources/script/words.h"
 
 namespace viewshed::sources {
+namespace script {
 namespace {
 
 /// How much of an INSERT is searched for its PARTITION clause.
 constexpr std::uint32_t kInsertHeadBytes = 2048;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [word](std::string_view known) { return absl::EqualsIgnoreCase(word, known); });
-}
-
-bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
-  const std::string lower = absl::AsciiStrToLower(text);
-  return std::ranges::any_of(words, [&lower](std::string_view word) { return absl::StrContains(lower, word); });
-}
-
-std::string_view first_word(std::string_view text) {
-  text = absl::StripLeadingAsciiWhitespace(text);
-  return {text.begin(), std::ranges::find_if_not(text, absl::ascii_isalpha)};
-}
-
 /// Whether it only reads or writes rows, and can at most add a partition.
-bool is_about_rows(std::string_view verb) {
-  return is_one_of(verb, {"select", "with", "from", "values", "insert", "update", "delete", "merge", "copy", "load"});
+bool is_about_rows(std::string_view statement) {
+  return is_one_of(first_word(statement),
+                   {"select", "with", "from", "values", "insert", "update", "delete", "merge", "copy", "load"});
 }
 
 /// Whether a missing `;` may have joined a definition or a grant to the statement.
@@ -73,48 +62,96 @@ std::optional<Place> partition_writer(const Place& statement, std::string_view v
   return may_write && mentions(statement.text(), {"partition"}) ? std::optional(statement) : std::nullopt;
 }
 
-void replay_statement(const Place& written, std::optional<Problem> damage, script::Replay& replay,
-                      catalog::LoadReport& report) {
-  auto [text, unset] = replay.session().substitute(written);
-  script::Step step{replay.session().context(), std::move(text), std::move(unset), {}, &report};
-  if (damage) {
-    step.unset.clear();
-    return replay.refuse(step, *std::move(damage));
-  }
-  const std::string_view verb = first_word(step.text.text());
-  if (is_about_rows(verb) && !may_hide_definition(step.text, step.syntax())) {
-    if (std::optional<Place> writer = partition_writer(step.text, verb, step.syntax())) {
-      if (absl::StrContains(writer->text(), "${")) writer.reset();
-      if (writer) step.parsed = parser::parse_statement(*writer, step.syntax());
-      if (writer && !step.parsed.error) {
-        step.text = *std::move(writer);
-        step.unset.clear();
-        return replay.apply(step);
-      }
-    }
-    ++report.statements_skipped;
-    return;
-  }
-  step.parsed = parser::parse_statement(step.text, step.syntax(), parser::ViewBodies::kDefer);
-  step.parsed.error ? replay.refuse(step, *step.parsed.error) : replay.apply(step);
+/// Whether a statement that parsed runs its reads itself, as the definition of a view or a function does not.
+bool may_use_paths(const Step& step) {
+  const auto& node = step.parsed.statement->node;
+  return !defines_view(step) && !std::holds_alternative<ast::CreateFunction>(node) &&
+         !std::holds_alternative<ast::Grant>(node) && !std::holds_alternative<ast::Set>(node);
 }
 
+class Runner {
+ public:
+  Runner(catalog::EstateFacts& estate, catalog::LoadReport& report)
+      : estate_(estate), report_(report), replay_(estate, report) {}
+
+  void run(const Script& script) {
+    replay_.session().start(script);
+    const std::vector<Place> pieces = script.pieces.value_or(std::vector{script.text});
+    auto relation = script.code_relations.begin();
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      for (; relation != script.code_relations.end() && relation->pieces_before <= i; ++relation)
+        replay_.add(*relation);
+      run_piece(script.pieces ? pieces[i] : without_title(pieces[i], syntax()),
+                std::ranges::binary_search(script.conditional_pieces, i));
+    }
+    for (; relation != script.code_relations.end(); ++relation) replay_.add(*relation);
+  }
+
+  void finish() { replay_.finish(); }
+
+ private:
+  [[nodiscard]] Syntax syntax() { return replay_.session().context()->syntax; }
+
+  void run_piece(const Place& written, bool is_conditional) {
+    const JinjaBlocks blocks(written, report_.errors);
+    parser::StatementSplitter splitter(blocks.text());
+    while (auto statement = splitter.next(syntax())) {
+      auto [text, unset, values] = replay_.session().fill_in(blocks.text().at(statement->span));
+      const bool is_templated = blocks.affect(statement->span);
+      Step step{.context = replay_.session().context(),
+                .text = std::move(text),
+                .unset = std::move(unset),
+                .report = &report_,
+                .outside_values = std::move(values),
+                .may_not_run = is_conditional || is_templated,
+                .is_templated = is_templated};
+      if (statement->error) {
+        step.unset.clear();
+        replay_.refuse(step, *std::move(statement->error));
+      } else {
+        run_statement(step);
+      }
+    }
+  }
+
+  void run_statement(Step& step) {
+    if (is_about_rows(step.text.text()) && !may_hide_definition(step.text, step.syntax())) {
+      add_path_uses(step.text, step.syntax(), estate_.path_uses);
+      if (!add_written_partition(step)) ++report_.statements_skipped;
+      return;
+    }
+    step.parsed = parser::parse_statement(step.text, step.syntax(), parser::ViewBodies::kDefer);
+    if (step.parsed.error) return replay_.refuse(step, *step.parsed.error);
+    if (may_use_paths(step)) add_path_uses(step.text, step.syntax(), estate_.path_uses);
+    replay_.apply(step);
+  }
+
+  /// False if the statement names no partition for certain.
+  bool add_written_partition(const Step& step) {
+    if (step.is_templated) return false;
+    std::optional<Place> writer = partition_writer(step.text, first_word(step.text.text()), step.syntax());
+    if (!writer || !find_placeholders(writer->text(), step.syntax()).empty()) return false;
+    const Step head{step.context, *writer, {}, parser::parse_statement(*writer, step.syntax()), &report_};
+    if (!head.parsed.error) replay_.apply(head);
+    return !head.parsed.error;
+  }
+
+  catalog::EstateFacts& estate_;
+  catalog::LoadReport& report_;
+  Replay replay_;
+};
+
 }  // namespace
+}  // namespace script
 
 void replay_scripts(std::span<const Script> scripts, catalog::EstateFacts& estate, catalog::LoadReport& report) {
   if (scripts.empty()) return;
   run_on_deep_stack([&] {
-    script::Replay replay(estate, report);
-    for (const Script& script : scripts) {
-      replay.session().start(script);
-      for (const Place& text : script.pieces.value_or(std::vector{script.text})) {
-        parser::StatementSplitter splitter(text);
-        while (auto piece = splitter.next(replay.session().context()->syntax)) {
-          replay_statement(text.at(piece->span), std::move(piece->error), replay, report);
-        }
-      }
-    }
-    replay.finish();
+    script::Runner runner(estate, report);
+    // The session has seen the estate as it was, so a Hive script beside a notebook stays a Hive script.
+    estate.is_databricks |= std::ranges::any_of(scripts, &Script::is_databricks);
+    for (const Script& script : scripts) runner.run(script);
+    runner.finish();
   });
 }
 

@@ -3,14 +3,14 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "base/limits.h"
 #include "catalog/file_systems.h"
-#include "parser/parser.h"
 
 namespace viewshed::sources::script {
 namespace {
@@ -20,30 +20,9 @@ bool consume_variable_prefix(std::string_view& key) {
   return absl::ConsumePrefix(&key, "hivevar:") || absl::ConsumePrefix(&key, "var:");
 }
 
-/// The first innermost `${name}` at or after `from`.
-std::optional<Span> find_reference(std::string_view text, std::size_t from) {
-  for (std::size_t open = text.find("${", from); open != std::string_view::npos; open = text.find("${", open + 1)) {
-    const std::size_t close = text.find_first_of("}$ \t\r\n", open + 2);
-    if (close != std::string_view::npos && text[close] == '}' && close > open + 2) {
-      return Span{static_cast<std::uint32_t>(open), static_cast<std::uint32_t>(close + 1)};
-    }
-  }
-  return std::nullopt;
-}
-
-std::vector<Span> references_outside_comments(const Place& statement, const Syntax& syntax) {
-  std::vector<Span> references;
-  const std::string_view text = statement.text();
-  std::optional<Span> reference = find_reference(text, 0);
-  if (!reference) return references;
-  const std::vector<parser::Lexeme> lexemes = parser::lex(statement, syntax);
-  auto lexeme = lexemes.begin();
-  for (; reference; reference = find_reference(text, reference->end)) {
-    const Span span{statement.span.begin + reference->begin, statement.span.begin + reference->end};
-    while (lexeme != lexemes.end() && lexeme->span.end <= span.begin) ++lexeme;
-    if (lexeme != lexemes.end() && lexeme->span.begin <= span.begin) references.push_back(span);
-  }
-  return references;
+std::string_view bare_key(std::string_view key) {
+  consume_variable_prefix(key);
+  return plain_key(key);
 }
 
 template <typename Values>
@@ -56,6 +35,11 @@ const std::string* find_value(const Values& values, std::string_view key) {
 
 std::string Context::in_catalog(std::string_view name) const {
   return absl::AsciiStrToLower(catalog.empty() ? std::string(name) : absl::StrCat(catalog, ".", name));
+}
+
+bool Context::is_metastore(std::string_view catalog_name) const {
+  return names_metastore(catalog_name, syntax.dialect) ||
+         std::ranges::count(catalog_aliases, absl::AsciiStrToLower(catalog_name)) > 0;
 }
 
 catalog::Principal Context::owner() const {
@@ -85,17 +69,22 @@ bool is_location_setting(std::string_view key) {
 Session::Session(const catalog::EstateFacts& estate) : is_databricks_(estate.is_databricks) {
   for (const catalog::Property& property : estate.settings) {
     std::string_view key = property.key;
-    Values& values = consume_variable_prefix(key) ? variables_ : initial_;
+    Values& values = consume_variable_prefix(key) ? initial_variables_ : initial_;
     values.insert_or_assign(plain_key(key), property.value);
   }
+  variables_ = initial_variables_;
 }
 
 void Session::start(const Script& script) {
+  of_source_.clear();
+  set_by_script_.clear();
+  for (const auto& [key, value] : script.settings) of_source_.insert_or_assign(bare_key(key), value);
   update({.script = &script, .syntax = {script.dialect}, .database = absl::AsciiStrToLower(script.database)});
 }
 
-void Session::use(std::string catalog, std::string database) {
+void Session::use(std::string catalog, std::string database, UnknownUse unknown) {
   Context context = *context_;
+  context.unknown = std::move(unknown);
   context.catalog = std::move(catalog);
   context.database = std::move(database);
   context.database_is_chosen = true;
@@ -103,6 +92,8 @@ void Session::use(std::string catalog, std::string database) {
 }
 
 void Session::set(std::string_view key, std::string_view value) {
+  of_source_.erase(bare_key(key));
+  set_by_script_.emplace(bare_key(key));
   // Spark keeps variables and settings in one table.
   const bool is_variable = consume_variable_prefix(key);
   const bool is_spark = context_->syntax.dialect == Dialect::kSpark;
@@ -123,7 +114,7 @@ void Session::reset(std::string_view key) {
 }
 
 std::string Session::setting(std::initializer_list<std::string_view> keys) const {
-  for (const Values* values : {&settings_, &initial_}) {
+  for (const Values* values : {&of_source_, &settings_, &initial_}) {
     for (const std::string_view key : keys) {
       if (const std::string* found = find_value(*values, key)) return without_quotes(*found);
     }
@@ -144,18 +135,23 @@ void Session::update(Context context) {
   substitutes_ =
       !context.script->is_printed &&
       !is(dialect == Dialect::kSpark ? "spark.sql.variable.substitute" : "hive.variable.substitute", "false");
+  const std::string aliases = absl::AsciiStrToLower(setting({"viewshed.catalog.aliases"}));
+  context.catalog_aliases = absl::StrSplit(aliases, absl::ByAnyChar(", "), absl::SkipEmpty());
   context.user = setting({"user.name"});
   context.is_databricks = is_databricks_ || context.script->is_databricks;
   context.hive_warehouse = setting({"hive.metastore.warehouse.dir", "metastore.warehouse.dir"});
   context.hive_external_warehouse =
       setting({"hive.metastore.warehouse.external.dir", "metastore.warehouse.external.dir"});
   context.spark_warehouse = setting({"spark.sql.warehouse.dir"});
-  const bool sets_file_system = settings_.contains("fs.defaultFS") || settings_.contains("fs.default.name");
+  const bool sets_file_system = std::ranges::any_of(std::array{&of_source_, &settings_}, [](const Values* values) {
+    return values->contains("fs.defaultFS") || values->contains("fs.default.name");
+  });
   context.default_file_system = sets_file_system ? setting({"fs.defaultFS", "fs.default.name"}) : "";
   context_ = std::make_shared<const Context>(std::move(context));
 }
 
 const std::string* Session::variable(std::string_view reference) const {
+  if (const std::string* value = find_value(of_source_, bare_key(reference))) return value;
   const bool is_spark = context_->syntax.dialect == Dialect::kSpark;
   const bool names_variable = consume_variable_prefix(reference);
   const std::string_view key = plain_key(reference);
@@ -165,39 +161,27 @@ const std::string* Session::variable(std::string_view reference) const {
   return value != nullptr ? value : find_value(initial_, key);
 }
 
-std::optional<std::string> Session::substitute_once(std::string_view text, std::size_t most_bytes) const {
-  std::string result;
-  std::size_t copied = 0;
-  for (auto reference = find_reference(text, 0); reference; reference = find_reference(text, reference->end)) {
-    const std::string* value = variable(reference->in(text).substr(2, reference->size() - 3));
-    if (value == nullptr || *value == reference->in(text)) continue;
-    absl::StrAppend(&result, text.substr(copied, reference->begin - copied), *value);
-    copied = reference->end;
-    if (result.size() + (text.size() - copied) > most_bytes) return std::nullopt;
-  }
-  if (copied == 0) return std::nullopt;
-  result += text.substr(copied);
-  return result;
+Substituted Session::substitute(const Place& statement) const {
+  if (!substitutes_) return {statement};
+  return substitute_references(statement, context_->syntax, [this](std::string_view name) { return variable(name); });
 }
 
-Substituted Session::substitute(const Place& statement) const {
-  if (!substitutes_ || !absl::StrContains(statement.text(), "${")) return {statement};
-  // Past either limit the references stay, and count as unset.
-  const std::size_t most_bytes = statement.span.size() + limits::kMaxSettingBytes;
-  std::optional<std::string> text;
-  for (int depth = 0; depth < limits::kMaxSiteFileDepth; ++depth) {
-    std::optional<std::string> next = substitute_once(text ? *text : statement.text(), most_bytes);
-    if (!next) break;
-    text = std::move(next);
-  }
-  Place result = statement;
-  if (text) {
-    const SourceText& source = *statement.source;
-    result.span = Span::whole(*text);
-    result.source =
-        std::make_shared<const SourceText>(source.name(), *std::move(text), source.position(statement.span.begin));
-  }
-  return {result, references_outside_comments(result, context_->syntax)};
+Substituted Session::fill_in(const Place& statement) const {
+  if (!substitutes_) return {statement};
+  // No engine reads the other forms, so SET does not reach them.
+  const auto find_given = [this](std::string_view name) -> const std::string* {
+    for (const Values* values : {&of_source_, &initial_variables_, &initial_}) {
+      if (const std::string* value = find_value(*values, name)) return value;
+    }
+    return nullptr;
+  };
+  Substituted result = substitute_placeholders(
+      statement, context_->syntax, [this](std::string_view name) { return variable(name); }, find_given);
+  std::erase_if(result.values, [this](const auto& used) {
+    const std::string_view key = bare_key(used.first);
+    return set_by_script_.contains(key) || (of_source_.contains(key) && context_->script->folder.empty());
+  });
+  return result;
 }
 
 }  // namespace viewshed::sources::script

@@ -82,6 +82,19 @@ catalog::StoredPath written_location(const ast::CreateTable& statement, const ca
 
 }  // namespace
 
+std::string outside_variable_in(std::string_view path, const Step& step) {
+  // The longest value is the least likely to be there by chance.
+  std::string_view name;
+  std::size_t longest = 0;
+  for (const auto& [variable, written] : step.outside_values) {
+    const std::string value = without_quotes(written);
+    if (value.size() <= longest || !absl::StrContains(path, value)) continue;
+    name = variable;
+    longest = value.size();
+  }
+  return std::string(name);
+}
+
 const ast::Property* find_written(ast::Properties properties, std::string_view key) {
   for (const ast::Property& property : properties | std::views::reverse) {
     if (absl::EqualsIgnoreCase(property.key, key)) return &property;
@@ -159,6 +172,7 @@ catalog::Table table_from(const ast::CreateTable& statement, const ObjectName& n
     storage.format = storage.is_data_source ? "delta" : "textfile";
   }
   table.location = written_location(statement, table, step);
+  table.location_variable = outside_variable_in(table.location.uri, step);
   const catalog::Property* external = catalog::find_property(table.properties, "EXTERNAL");
   table.external = statement.external || (external != nullptr && absl::EqualsIgnoreCase(external->value, "true")) ||
                    (table.location.place.source && (is_spark || storage.is_data_source)) ||

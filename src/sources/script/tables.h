@@ -19,6 +19,9 @@ void set_columns(catalog::Table& table, std::vector<catalog::Field> columns,
 /// Applies what `written` holds, except its location.
 void change_storage(catalog::Storage& storage, const ast::Storage& written, const Step& step);
 
+/// The variable whose value, given from outside the script, is part of `path`. Empty if there is none.
+std::string outside_variable_in(std::string_view path, const Step& step);
+
 /// The last property of that key, compared without case, or null.
 const ast::Property* find_written(ast::Properties properties, std::string_view key);
 

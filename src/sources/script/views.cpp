@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "resolver/view_graph.h"
 #include "sources/script/tables.h"
+#include "sources/script/words.h"
 
 namespace viewshed::sources::script {
 namespace {
@@ -55,20 +57,33 @@ class Words {
   std::size_t next_ = 0;
 };
 
-/// Dots inside `${…}` divide nothing.
-std::vector<std::string> split_name(std::string_view text) {
-  std::vector<std::string> parts(1);
-  bool in_variable = false;
-  for (const char c : text) {
-    in_variable = c == '{' || (in_variable && c != '}');
-    if (c == '.' && !in_variable) {
-      parts.emplace_back();
-    } else if (!absl::StrContains("`\"'[]", c)) {
-      parts.back() += c;
-    }
+/// Why the query at `body` may read more than its text shows. Empty if it cannot.
+std::string doubt_about(const catalog::View& view, Span body, const Step& step) {
+  if (step.is_templated) return std::string(kTemplated);
+  std::optional<Span> reference = step.unknown_in(body);
+  if (!reference && step.unset_in(body)) {
+    // What seemed to stand for a value does not, if the query then fails to parse.
+    const parser::Parsed parsed = parser::parse_query_or_expression(view.body, view.syntax);
+    if (parsed.error) reference = step.cause_of(parsed.error->place.span);
   }
-  std::erase(parts, "");
-  return parts;
+  if (reference) return step.describe_unset(*reference);
+  const auto& [catalog, database] = step.context->unknown;
+  if (!catalog && !database) return {};
+  const std::string current = step.context->in_catalog(step.context->database);
+  for (const ObjectName& relation : resolver::relations_named_by(view)) {
+    if (catalog && relation.database.starts_with(step.context->in_catalog(""))) return catalog->message;
+    if (database && relation.database == current) return database->message;
+  }
+  return {};
+}
+
+/// A pipeline runs the query of a streaming or live table again and again, as it does a materialized view's.
+bool is_refreshed(const ast::CreateTable& statement, const Step& step) {
+  if (statement.query == nullptr) return false;
+  const Place head = step.text.at({step.text.span.begin, statement.name.span.begin});
+  return std::ranges::any_of(parser::lex(head, step.syntax()), [&head](const parser::Lexeme& lexeme) {
+    return is_one_of(head.at(lexeme.span).text(), {"streaming", "live"});
+  });
 }
 
 }  // namespace
@@ -81,8 +96,16 @@ catalog::View view_of(const ObjectName& name, Span name_span, Span body, const S
                      .default_catalog = step.context->catalog,
                      .owner = step.context->owner(),
                      .place = step.text.at(name_span)};
-  if (const std::optional<Span> reference = step.unset_in(body)) view.declined = step.describe_unset(*reference);
+  view.declined = doubt_about(view, body, step);
   return view;
+}
+
+bool defines_view(const Step& step) {
+  const auto& node = step.parsed.statement->node;
+  if (const auto* table = std::get_if<ast::CreateTable>(&node)) return is_refreshed(*table, step);
+  const auto* alter = std::get_if<ast::Alter>(&node);
+  return std::holds_alternative<ast::CreateView>(node) ||
+         (alter != nullptr && std::holds_alternative<ast::Alter::SetQuery>(alter->action));
 }
 
 catalog::View data_source_view(const ObjectName& name, Span name_span, const ast::Storage& storage, const Step& step) {
@@ -100,12 +123,17 @@ catalog::View data_source_view(const ObjectName& name, Span name_span, const ast
   return view;
 }
 
-catalog::View view_from(const ast::CreateView& statement, std::span<const std::string> parts, const Step& step) {
+catalog::View view_from(const ast::CreateView& statement, const Step& step) {
+  catalog::LoadReport about_name;
+  const Step naming = step.reporting_to(about_name);
+  const std::vector<std::string> parts = naming.parts(statement.name);
   const bool temporary = statement.temporary || statement.global;
-  const ObjectName name = view_name(parts, temporary, statement.global, step);
+  const ObjectName name = view_name(parts, temporary, statement.global, naming);
+  naming.check_names({statement.name.span.end, statement.body.span.begin});
   catalog::View view = statement.body.span.empty() && statement.storage.provider.present()
                            ? data_source_view(name, statement.name.span, statement.storage, step)
                            : view_of(name, statement.name.span, statement.body.span, step);
+  if (!about_name.errors.empty()) view.declined = about_name.errors.front().message;
   view.temporary = temporary;
   view.materialized = statement.materialized;
   view.properties = step.properties(statement.properties);
@@ -117,6 +145,18 @@ catalog::View view_from(const ast::CreateView& statement, std::span<const std::s
     view.default_catalog = dot == std::string::npos ? "" : name.database.substr(0, dot);
     view.default_database = name.database.substr(dot + 1);
   }
+  return view;
+}
+
+catalog::View view_from(const ast::CreateTable& statement, const Step& step) {
+  catalog::LoadReport about_name;
+  const Step naming = step.reporting_to(about_name);
+  const ObjectName name = view_name(naming.parts(statement.name), statement.temporary, false, naming);
+  catalog::View view = view_of(name, statement.name.span, statement.query->span, step);
+  if (!about_name.errors.empty()) view.declined = about_name.errors.front().message;
+  view.materialized = true;
+  view.temporary = statement.temporary;
+  view.properties = step.properties(statement.properties);
   return view;
 }
 
@@ -158,7 +198,9 @@ std::optional<SalvagedView> salvage_view(const Step& step, std::string_view reas
   const Span name = words.take_name();
   const std::vector<std::string> parts = split_name(step.text.at(name).text());
   if (parts.empty() || (alters && !words.at("as") && !words.at("("))) return std::nullopt;
-  catalog::View view = view_of(view_name(parts, temporary, global, step), name, {name.end, step.text.span.end}, step);
+  catalog::LoadReport about_name;
+  catalog::View view = view_of(view_name(parts, temporary, global, step.reporting_to(about_name)), name,
+                               {name.end, step.text.span.end}, step);
   view.temporary = temporary;
   view.declined = reason;
   return SalvagedView{std::move(view), replace};

@@ -8,13 +8,22 @@
 /// What DDL states about one view or function, apart from the rest of the warehouse.
 namespace viewshed::sources::script {
 
-/// A view of the query at `body`, which stays unparsed. It is declined if a variable there has no value.
+inline constexpr std::string_view kTemplated =
+    "a Jinja block ({% … %}) decides what this statement says; render the template, and audit the result";
+
+/// Whether a statement that parsed gives a view its query.
+bool defines_view(const Step& step);
+
+/// A view of the query at `body`. It is declined if an unset placeholder there stands for more than a value.
 catalog::View view_of(const ObjectName& name, Span name_span, Span body, const Step& step);
 
 /// A temporary view of files: `USING format OPTIONS (path …)`.
 catalog::View data_source_view(const ObjectName& name, Span name_span, const ast::Storage& storage, const Step& step);
 
-catalog::View view_from(const ast::CreateView& statement, std::span<const std::string> parts, const Step& step);
+/// It is declined, under its name as written, if that name cannot be known.
+catalog::View view_from(const ast::CreateView& statement, const Step& step);
+/// The same for a pipeline's streaming or live table.
+catalog::View view_from(const ast::CreateTable& statement, const Step& step);
 
 catalog::Function function_from(const ast::CreateFunction& statement, const ObjectName& name, const Step& step);
 
