@@ -15,12 +15,14 @@ namespace viewshed::catalog {
 
 class Catalog;
 
-/// At most one member is set. None: there is no such relation.
+/// At most one of the first three members is set. None: there is no such relation.
 struct RelationLookup {
   const Table* table = nullptr;
   const View* view = nullptr;
   /// Why the catalog could not answer. A failure is never reported as a missing table.
   std::string failure;
+  /// The name is a resource link, so what was found has another.
+  bool is_through_link = false;
 };
 
 /// Files of a table that a path reaches.

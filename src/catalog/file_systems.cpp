@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -17,7 +16,9 @@
 #include "catalog/glob.h"
 #include "catalog/hadoop_path.h"
 #include "catalog/mount_table.h"
+#include "catalog/placeholders.h"
 #include "catalog/stores.h"
+#include "catalog/viewfs.h"
 #include "catalog/warehouse_builder.h"
 
 namespace viewshed::catalog {
@@ -27,7 +28,6 @@ using Authority = ResolvedPath::Authority;
 using Target = ResolvedPath::Target;
 using Segments = std::vector<std::string>;
 
-constexpr std::string_view kDefaultViewfs = "viewfs://default";
 constexpr std::array<std::string_view, 6> kReservedOnDbfs = {
     "Volumes", "Volume", "volumes", "volume", "databricks-datasets", "Workspace"};
 
@@ -78,21 +78,6 @@ std::size_t signature_start(std::string_view path) {
   return is_signed ? query : std::string_view::npos;
 }
 
-/// `{{ name }}` of a template, or a segment that starts as a shell's or a widget's `$name`. Azure has a container
-/// `$web`.
-bool has_placeholder(std::string_view path) {
-  if (const std::size_t open = path.find("{{"); open != std::string_view::npos) {
-    const std::size_t end = path.find_first_of("{},", open + 2);
-    if (end != std::string_view::npos && path.substr(end).starts_with("}}")) return true;
-  }
-  if (!absl::StrContains(path, '$')) return false;
-  for (const std::string_view segment : absl::StrSplit(path, '/')) {
-    const bool is_variable = segment.size() > 1 && segment[0] == '$' && absl::ascii_isalpha(segment[1]);
-    if (is_variable && segment != kWorkingDirectory && !absl::StrContains(segment, '@')) return true;
-  }
-  return false;
-}
-
 bool has_invalid_port(std::string_view authority) {
   authority.remove_prefix(authority.rfind('@') + 1);
   if (authority.starts_with('[')) authority.remove_prefix(authority.find(']') + 1);
@@ -113,56 +98,61 @@ class FileSystems::Tables {
   absl::flat_hash_map<std::string, std::string> drill_roots;
 
  private:
-  using Settings = std::map<std::string_view, const Property*>;
+  struct Root {
+    Target target;
+    /// The viewfs table that its scheme is set to follow, if any.
+    std::string mount_table;
+  };
 
-  void read_nameservices(const Settings& settings);
-  void read_viewfs_links(const Settings& settings);
-  void add_link(const Property& setting, const std::string& table, std::string_view path);
+  void read_nameservices(const HadoopSettings& settings);
+  void read_default_stores(const EstateFacts& facts);
   void add_mounts(const std::vector<Mount>& facts);
 
   /// An empty path on the store that a scheme and an authority name.
   [[nodiscard]] Target root(std::string_view scheme, std::string_view authority) const;
   [[nodiscard]] Target locate(const HadoopPath& path) const;
-  [[nodiscard]] std::vector<Target> roots(const HadoopPath& path) const;
+  [[nodiscard]] std::vector<Root> roots(const HadoopPath& path) const;
   void add_path(const HadoopPath& written, std::string_view path, const Target& kind, ResolvedPath& resolved) const;
   void add_guesses(const HadoopPath& written, const Target& path, ResolvedPath& resolved) const;
-  void add_target(Target path, ResolvedPath& resolved) const;
+  void add_target(Target path, ResolvedPath& resolved, const std::string& mount_table = {}) const;
 
   bool has_mount_table_;
-  MountTable links_;
-  /// Viewfs tables that have links of a kind that is not followed.
-  std::set<std::string> opaque_viewfs_;
+  Viewfs viewfs_;
+  /// By default store, whose spelling has lost the scheme and the host that choose the table.
+  absl::flat_hash_map<std::string, std::string> default_mount_tables_;
   /// Each nameservice, and each of its NameNodes, to the nameservice.
   absl::flat_hash_map<std::string, std::string> nameservices_;
   /// A NameNode's host without its port, as WebHDFS names it, to the nameservice.
   absl::flat_hash_map<std::string, std::string> nameservice_hosts_;
 };
 
-FileSystems::Tables::Tables(const EstateFacts& facts)
-    : has_mount_table_(facts.has_mount_table || !facts.mounts.empty()) {
-  Settings settings;
-  std::vector<std::string_view> defaults;
-  for (const Property& setting : facts.settings) {
-    settings[hadoop_key(setting)] = &setting;
-    if (is_default_file_system(setting.key)) defaults.push_back(absl::StripAsciiWhitespace(setting.value));
-  }
+FileSystems::Tables::Tables(const EstateFacts& facts) : has_mount_table_(facts.has_mount_table) {
+  HadoopSettings settings;
+  for (const Property& setting : facts.settings) settings[hadoop_key(setting)] = &setting;
   read_nameservices(settings);
-  read_viewfs_links(settings);
+  viewfs_.read(settings, [this](const HadoopPath& path) { return locate(path); });
   add_mounts(facts.mounts);
-
-  std::set<std::string> stores;
-  if (facts.is_databricks || has_mount_table_) stores.emplace(kDbfsStore);
-  for (const std::string_view value : defaults) {
-    const HadoopPath path = HadoopPath::parse(value);
-    // Hadoop still accepts the old form, `host:port`.
-    const bool is_host = !value.empty() && !absl::StrContains(value, "/");
-    if (is_host || !path.scheme.empty()) stores.insert((is_host ? root("hdfs", value) : locate(path)).location.store);
-  }
-  default_stores.assign(stores.begin(), stores.end());
+  read_default_stores(facts);
   for (const DrillWorkspace& workspace : facts.drill_workspaces) drill_roots[workspace.schema] = workspace.uri;
 }
 
-void FileSystems::Tables::read_nameservices(const Settings& settings) {
+void FileSystems::Tables::read_default_stores(const EstateFacts& facts) {
+  std::set<std::string> stores;
+  if (facts.is_databricks || has_mount_table_ || !facts.mounts.empty()) stores.emplace(kDbfsStore);
+  for (const Property& setting : facts.settings) {
+    if (!is_default_file_system(setting.key)) continue;
+    const std::string_view value = absl::StripAsciiWhitespace(setting.value);
+    // Hadoop still accepts the old form, `host:port`.
+    const bool is_host = !value.empty() && !absl::StrContains(value, "/");
+    const HadoopPath path = is_host ? HadoopPath{"hdfs", value} : HadoopPath::parse(value);
+    if (path.scheme.empty()) continue;
+    const std::string& store = *stores.insert(root(path.scheme, path.authority).location.store).first;
+    default_mount_tables_[store] = viewfs_.table_over(path.scheme, path.authority);
+  }
+  default_stores.assign(stores.begin(), stores.end());
+}
+
+void FileSystems::Tables::read_nameservices(const HadoopSettings& settings) {
   const auto listed = settings.find("dfs.nameservices");
   if (listed == settings.end()) return;
   for (const std::string_view name :
@@ -184,33 +174,6 @@ void FileSystems::Tables::read_nameservices(const Settings& settings) {
   }
 }
 
-void FileSystems::Tables::read_viewfs_links(const Settings& settings) {
-  for (const auto& [name, setting] : settings) {
-    std::string_view key = name;
-    if (!absl::ConsumePrefix(&key, "fs.viewfs.mounttable.")) continue;
-    // A table's name may hold `.link`, and so may a path; only the path holds a slash.
-    const std::size_t slash = std::min(key.find('/'), key.size());
-    const std::size_t link = key.substr(0, slash).rfind(".link");
-    if (link == std::string_view::npos) continue;
-    const std::string table = canonical_store("viewfs", key.substr(0, link));
-    if (key.substr(link).starts_with(".linkRegex")) {
-      opaque_viewfs_.insert(table);
-    } else {
-      add_link(*setting, table, key.substr(slash));
-    }
-  }
-}
-
-void FileSystems::Tables::add_link(const Property& setting, const std::string& table, std::string_view path) {
-  Location mount_point{table, {}};
-  append_segments(path, mount_point.segments);
-  const bool has_list = absl::StrContains(setting.key, ".linkMerge.") || absl::StrContains(setting.key, ".linkNfly.");
-  for (std::string_view source : absl::StrSplit(setting.value, has_list ? ',' : '\0', absl::SkipWhitespace())) {
-    source = absl::StripAsciiWhitespace(source);
-    links_.add({mount_point.str(), std::string(source), setting.place}, mount_point, locate(HadoopPath::parse(source)));
-  }
-}
-
 void FileSystems::Tables::add_mounts(const std::vector<Mount>& facts) {
   std::set<std::pair<Location, Location>> seen;
   for (const Mount& mount : facts) {
@@ -228,7 +191,7 @@ void FileSystems::Tables::add_mounts(const std::vector<Mount>& facts) {
 Target FileSystems::Tables::root(std::string_view scheme, std::string_view authority) const {
   Target target{.location = {canonical_store(scheme, authority), {}}};
   std::string& store = target.location.store;
-  if (store == "viewfs:") store = kDefaultViewfs;
+  if (store == "viewfs:") store = viewfs_.default_table();
   if (!is_hdfs_store(store)) return target;
   const bool is_web = scheme != "hdfs";
   const auto& aliases = is_web ? nameservice_hosts_ : nameservices_;
@@ -247,16 +210,22 @@ Target FileSystems::Tables::locate(const HadoopPath& path) const {
   return target;
 }
 
-std::vector<Target> FileSystems::Tables::roots(const HadoopPath& path) const {
-  if (!path.scheme.empty() && !path.authority.empty()) return {root(path.scheme, path.authority)};
-  std::vector<Target> found;
+std::vector<FileSystems::Tables::Root> FileSystems::Tables::roots(const HadoopPath& path) const {
+  const auto root_at = [this](std::string_view scheme, std::string_view authority) {
+    return Root{root(scheme, authority), viewfs_.table_over(scheme, authority)};
+  };
+  if (!path.scheme.empty() && !path.authority.empty()) return {root_at(path.scheme, path.authority)};
+  std::vector<Root> found;
   const std::string scheme = canonical_store(path.scheme, "");
   for (const std::string& store : default_stores) {
     if (!store.starts_with(scheme)) continue;
     const HadoopPath fallback = HadoopPath::parse(store);
-    found.push_back(root(fallback.scheme, path.authority.empty() ? fallback.authority : path.authority));
+    Root& added =
+        found.emplace_back(root_at(fallback.scheme, path.authority.empty() ? fallback.authority : path.authority));
+    const auto table = default_mount_tables_.find(store);
+    if (path.authority.empty() && table != default_mount_tables_.end()) added.mount_table = table->second;
   }
-  if (found.empty()) found.push_back(root(path.authority.empty() ? path.scheme : "hdfs", path.authority));
+  if (found.empty()) found.push_back(root_at(path.authority.empty() ? path.scheme : "hdfs", path.authority));
   return found;
 }
 
@@ -284,6 +253,7 @@ ResolvedPath FileSystems::Tables::resolve(std::string_view text, Globs globs) co
                                     " paths or ", limits::kMaxGlobBytes >> 20U, " MiB of text");
   }
   if (has_invalid_port(written.authority)) resolved.unknown = "the port after the path's host is not a number";
+  if (written.scheme == "har") resolved.unknown = "the archive's host is not written as `scheme-host`";
   if (has_placeholder(text)) resolved.unknown = "the path seems to hold a placeholder that was never filled in";
   if (const std::size_t query = signature_start(written.path); query != std::string_view::npos) {
     add_path(written, written.path.substr(0, query), {.is_guess = true}, resolved);
@@ -302,11 +272,11 @@ void FileSystems::Tables::add_path(const HadoopPath& written, std::string_view p
                            : "the path has a scheme but does not start with `/`, which Hadoop refuses";
   }
   append_segments(path, segments);
-  for (Target& target : roots(written)) {
+  for (auto& [target, mount_table] : roots(written)) {
     target.location.segments = segments;
     target.is_pattern = kind.is_pattern;
     target.is_guess = kind.is_guess;
-    add_target(target, resolved);
+    add_target(target, resolved, mount_table);
     add_guesses(written, target, resolved);
   }
 }
@@ -340,7 +310,7 @@ void FileSystems::Tables::add_guesses(const HadoopPath& written, const Target& p
   }
 }
 
-void FileSystems::Tables::add_target(Target path, ResolvedPath& resolved) const {
+void FileSystems::Tables::add_target(Target path, ResolvedPath& resolved, const std::string& mount_table) const {
   if (path.location.store == kLocalStore && !path.location.segments.empty() && path.location.segments[0] == "dbfs") {
     path = moved(std::move(path), kDbfsStore, 1);
   }
@@ -351,20 +321,20 @@ void FileSystems::Tables::add_target(Target path, ResolvedPath& resolved) const 
   const std::string& store = path.location.store;
   const std::size_t first = resolved.targets.size();
   const bool is_above_mounts = store == kDbfsStore && path.location.segments.empty();
-  if (!has_mount_table_ && (store.empty() || store == kDbfsStore) && (is_above_mounts || starts_with(path, "mnt"))) {
-    lacks_mount("the path may lead through a mount, and no mount table was given");
-  }
+  const bool may_be_mounted = (store.empty() || store == kDbfsStore) && (is_above_mounts || starts_with(path, "mnt"));
   if (store == kDbfsStore) {
     mounts.follow(path, resolved.targets);
-  } else if (is_viewfs_store(store)) {
-    links_.follow(path, resolved.targets);
-    if (resolved.targets.back().mount == nullptr) {
-      lacks_mount(absl::StrCat("no site file gives a link of ", store, " for the path"));
-    } else if (opaque_viewfs_.contains(store)) {
-      lacks_mount(absl::StrCat(store, " has links by regular expression, which are not followed"));
+  } else if (is_viewfs_store(store) || !mount_table.empty()) {
+    if (auto why = viewfs_.follow(mount_table.empty() ? store : mount_table, path, resolved.targets)) {
+      lacks_mount(*std::move(why));
     }
   } else {
     resolved.targets.push_back(std::move(path));
+  }
+  // Mounts that notebooks make are known one by one, and say nothing of the other mount points.
+  const Target& followed = resolved.targets[first];
+  if (may_be_mounted && !has_mount_table_ && (followed.mount == nullptr || followed.is_beneath)) {
+    lacks_mount("the path may lead through a mount, and no mount table was given");
   }
   for (Target& target : std::span(resolved.targets).subspan(first)) {
     if (!target.location.store.empty() && !is_hdfs_store(target.location.store)) continue;

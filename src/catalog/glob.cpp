@@ -1,5 +1,7 @@
 #include "catalog/glob.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <utility>
@@ -19,12 +21,16 @@ std::string_view character_at(std::string_view text, std::size_t at) {
   return text.substr(at, end - at);
 }
 
+bool is_negated(std::string_view members) { return members.starts_with('^') || members.starts_with('!'); }
+
 /// The end of the character, escape or class that starts at `at`; `kNone` if it has none.
 std::size_t element_end(std::string_view pattern, std::size_t at) {
   if (pattern[at] == '\\') return at + 1 < pattern.size() ? at + 1 + character_at(pattern, at + 1).size() : kNone;
   if (pattern[at] != '[') return at + character_at(pattern, at).size();
-  for (std::size_t i = at + 1; i < pattern.size(); ++i) {
-    if (pattern[i] == ']') return i + 1;
+  // A `]` that comes first is a member.
+  const std::size_t first = at + (is_negated(pattern.substr(at + 1)) ? 2 : 1);
+  for (std::size_t i = first; i < pattern.size(); ++i) {
+    if (pattern[i] == ']' && i > first) return i + 1;
     if (pattern[i] == '\\') ++i;
   }
   return kNone;
@@ -37,14 +43,31 @@ std::string_view element_at(std::string_view segment, std::size_t at) {
 }
 
 bool is_class(std::string_view element) { return element.size() > 1 && element.front() == '['; }
-bool is_wildcard(std::string_view element) { return element == "*" || element == "?" || is_class(element); }
+
+/// Hadoop hands escapes on to a regular expression, where `\d`, `\s`, `\w` and their capitals are classes.
+bool is_named_class(std::string_view element) {
+  return element.size() == 2 && element.front() == '\\' && absl::StrContains("dDsSwW", element.back());
+}
+
+bool is_wildcard(std::string_view element) {
+  return element == "*" || element == "?" || is_class(element) || is_named_class(element);
+}
+
+bool named_class_holds(char name, std::string_view character) {
+  const char first = character.front();
+  const char kind = absl::ascii_tolower(name);
+  const bool is_member = kind == 'd'   ? absl::ascii_isdigit(first)
+                         : kind == 's' ? absl::ascii_isspace(first)
+                                       : absl::ascii_isalnum(first) || first == '_';
+  return is_member == (kind == name);
+}
 
 std::string_view unescaped(std::string_view element) {
   return element.size() > 1 && element.front() == '\\' ? element.substr(1) : element;
 }
 
 bool class_holds(std::string_view members, std::string_view character) {
-  const bool negated = members.starts_with('^') || members.starts_with('!');
+  const bool negated = is_negated(members);
   std::size_t at = negated ? 1 : 0;
   const auto take = [&] {
     if (members[at] == '\\' && at + 1 < members.size()) ++at;
@@ -53,6 +76,13 @@ bool class_holds(std::string_view members, std::string_view character) {
     return member;
   };
   while (at < members.size()) {
+    if (const std::string_view escape = members.substr(at, 2); is_named_class(escape)) {
+      if (named_class_holds(escape.back(), character)) return !negated;
+      at += escape.size();
+      continue;
+    }
+    // Hadoop writes `?` as `.` and `*` as `.*`, even in a set.
+    if (!negated && character == "." && (members[at] == '?' || members[at] == '*')) return true;
     const std::string_view low = take();
     std::string_view high = low;
     if (at + 1 < members.size() && members[at] == '-') {
@@ -66,6 +96,8 @@ bool class_holds(std::string_view members, std::string_view character) {
 
 bool element_matches(std::string_view element, std::string_view character) {
   if (is_class(element)) return class_holds(element.substr(1, element.size() - 2), character);
+  // In a segment with no other wildcard, Hadoop takes the letter itself.
+  if (is_named_class(element) && named_class_holds(element.back(), character)) return true;
   return element == "?" || unescaped(element) == character;
 }
 

@@ -19,6 +19,14 @@ bool is_cut_credential(std::string_view scheme, std::string_view authority) {
   return scheme.starts_with("s3") || !std::ranges::all_of(authority.substr(colon + 1), absl::ascii_isdigit);
 }
 
+/// `har://hdfs-nn/a.har` is an archive at `hdfs://nn/a.har`, and `har:///a.har` one on the default file system.
+void unwrap_archive(HadoopPath& path) {
+  const std::size_t dash = path.authority.find('-');
+  if (dash == kNone && !path.authority.empty()) return;
+  path.scheme = absl::AsciiStrToLower(path.authority.substr(0, dash));
+  if (dash != kNone) path.authority.remove_prefix(dash + 1);
+}
+
 }  // namespace
 
 HadoopPath HadoopPath::parse(std::string_view text) {
@@ -37,6 +45,7 @@ HadoopPath HadoopPath::parse(std::string_view text) {
     text.remove_prefix(parsed.authority.size());
   }
   parsed.path = text;
+  if (parsed.scheme == "har") unwrap_archive(parsed);
   return parsed;
 }
 

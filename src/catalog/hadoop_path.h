@@ -8,7 +8,7 @@ namespace viewshed::catalog {
 
 /// A path split as Hadoop splits it. It is not a URL: nothing is decoded or trimmed, and there is no query or fragment.
 struct HadoopPath {
-  /// In lower case.
+  /// In lower case. For `har`, this and the authority are those of the file system that holds the archive.
   std::string scheme;
   /// With any credential. Points into the parsed text, as `path` does.
   std::string_view authority;

@@ -11,6 +11,7 @@
 
 #include "catalog/glob.h"
 #include "catalog/stores.h"
+#include "catalog/table_directories.h"
 
 namespace viewshed::catalog {
 namespace {
@@ -27,24 +28,6 @@ std::optional<std::string_view> plain_rest(std::string_view partition, std::stri
   return absl::StripSuffix(partition.substr(1), "/");
 }
 
-/// Where an Iceberg table's properties put its files, whatever its location says.
-std::vector<StoredPath> directories_in_properties(const Table& table) {
-  std::vector<StoredPath> directories;
-  if (table.storage.format != "iceberg") return directories;
-  for (const Properties* properties : {&table.properties, &table.storage.options}) {
-    for (const auto& [key, value, place] : *properties) {
-      if (value.empty()) continue;
-      if (key == "write.data.path" || key == "write.object-storage.path" || key == "write.folder-storage.path") {
-        directories.push_back({value, place});
-      } else if (const std::size_t end = value.rfind("/metadata/");
-                 key == "metadata_location" && end != std::string::npos) {
-        directories.push_back({value.substr(0, end), place});
-      }
-    }
-  }
-  return directories;
-}
-
 std::vector<std::string> segments_before_wildcard(const Target& pattern) {
   std::vector<std::string> segments;
   for (const std::string& segment : pattern.location.segments) {
@@ -52,6 +35,25 @@ std::vector<std::string> segments_before_wildcard(const Target& pattern) {
     segments.push_back(glob::literal_prefix(segment));
   }
   return segments;
+}
+
+/// The directory that holds all that a pattern matches.
+Target before_wildcard(Target pattern) {
+  pattern.location.segments = segments_before_wildcard(pattern);
+  pattern.is_pattern = false;
+  return pattern;
+}
+
+bool lies_within(ResolvedPath path, const ResolvedPath& directory) {
+  for (Target& target : path.targets) {
+    if (target.is_pattern) target = before_wildcard(std::move(target));
+  }
+  return relate(path, directory) >= Overlap::kInside;
+}
+
+ResolvedPath resolve(const ProjectedPartitions& partitions, const Estate& estate) {
+  return estate.file_systems().resolve(partitions.partition.location.uri,
+                                       partitions.is_glob ? FileSystems::Globs::kExpand : FileSystems::Globs::kLiteral);
 }
 
 /// Sorts by table name, and keeps each table's closest entry: the table's own location before a partition's.
@@ -73,6 +75,14 @@ std::ptrdiff_t certain_members(const SharedLocation& shared) {
 
 }  // namespace
 
+Overlap LocationIndex::Claim::relation_of(const Target& path, std::size_t depth) const {
+  const std::size_t path_depth = path.location.segments.size();
+  if (!target->is_pattern) return qualify(overlap_by_depth(path_depth, depth), path, *target);
+  // Whatever values a projection takes, its partitions are beneath the part before its first wildcard.
+  if (partition != nullptr && path_depth <= depth) return qualify(Overlap::kContains, path, before_wildcard(*target));
+  return relate(path, *target);
+}
+
 void LocationIndex::add(const Estate& estate) {
   for (const Table* table : estate.tables()) add_table(*table, estate);
 }
@@ -85,16 +95,16 @@ void LocationIndex::add_table(const Table& table, const Estate& estate) {
                    {&table, &estate, nullptr, &target});
   }
   note_unknown_mount(table, location);
-  std::vector<Partition> further;
-  for (StoredPath& directory : directories_in_properties(table)) {
-    if (relate(estate.file_systems().resolve(directory.uri, FileSystems::Globs::kLiteral), location) < Overlap::kInside)
-      further.push_back({.location = std::move(directory)});
-  }
+  std::vector<ProjectedPartitions> further = projected_partitions(table);
+  for (StoredPath& directory : further_directories(table)) further.push_back({{.location = std::move(directory)}});
+  std::erase_if(further, [&](const ProjectedPartitions& each) { return lies_within(resolve(each, estate), location); });
   if (table.partitions.empty() && further.empty()) return;
 
   Partitions& partitions = partitions_[&table];
   partitions.further = std::move(further);
-  for (const Partition& directory : partitions.further) add_partition(directory, table, estate, partitions);
+  for (const ProjectedPartitions& each : partitions.further) {
+    add_partition(each.partition, resolve(each, estate), table, estate);
+  }
   partitions.inside.reserve(table.partitions.size());
   const bool is_one_directory = location.targets.size() == 1 && !location.targets.front().is_pattern;
   for (const Partition& partition : table.partitions) {
@@ -102,18 +112,20 @@ void LocationIndex::add_table(const Table& table, const Estate& estate) {
     if (const auto rest = is_one_directory ? plain_rest(partition.location.uri, table.location.uri) : std::nullopt) {
       partitions.inside.emplace_back(hash_of_path(*rest), &partition);
     } else {
-      add_partition(partition, table, estate, partitions);
+      add_partition(partition, estate.file_systems().resolve(partition.location.uri, FileSystems::Globs::kLiteral),
+                    table, estate);
     }
   }
   std::ranges::sort(partitions.inside);
 }
 
-void LocationIndex::add_partition(const Partition& partition, const Table& table, const Estate& estate,
-                                  Partitions& partitions) {
+void LocationIndex::add_partition(const Partition& partition, const ResolvedPath& location, const Table& table,
+                                  const Estate& estate) {
+  Partitions& partitions = partitions_.at(&table);
   const ResolvedPath& home = estate.location_of(table);
-  const ResolvedPath location = estate.file_systems().resolve(partition.location.uri, FileSystems::Globs::kLiteral);
   note_unknown_mount(table, location);
   for (const Target& target : location.targets) {
+    if (absl::StrContains(target.location.store, '*')) projected_stores_.insert(target.location.store);
     const auto holder = std::ranges::find_if(
         home.targets, [&](const Target& candidate) { return relate(target, candidate) >= Overlap::kInside; });
     if (holder != home.targets.end()) {
@@ -124,6 +136,9 @@ void LocationIndex::add_partition(const Partition& partition, const Table& table
       store = {{target.location.store, {}}, false, target.is_guess, nullptr, target.is_beneath, target.authority};
       claims_.insert(store_family(target.location.store), target.location.segments,
                      {&table, &estate, &partition, &store});
+    } else if (!target.is_guess) {
+      claims_.insert(store_family(target.location.store), segments_before_wildcard(target),
+                     {&table, &estate, &partition, &projections_.emplace_back(target)});
     }
   }
   const Overlap relation = relate(location, home);
@@ -136,11 +151,15 @@ void LocationIndex::note_unknown_mount(const Table& table, const ResolvedPath& l
   if (!location.has_unknown_mount) return;
   if (on_unknown_mounts_.empty() || on_unknown_mounts_.back() != &table) on_unknown_mounts_.push_back(&table);
   has_unknown_viewfs_link_ |= std::ranges::any_of(location.targets, [](const Target& target) {
-    return is_viewfs_store(target.location.store) || target.mount != nullptr;
+    return is_viewfs_store(target.location.store) || is_hdfs_store(target.location.store) || target.mount != nullptr;
   });
 }
 
 bool LocationIndex::may_hide_table(const ResolvedPath& path) const {
+  for (const Target& target : path.targets) {
+    const auto matches = [&](const std::string& pattern) { return glob::matches(pattern, target.location.store); };
+    if (std::ranges::any_of(projected_stores_, matches)) return true;
+  }
   return !on_unknown_mounts_.empty() && std::ranges::any_of(path.targets, [this](const Target& target) {
     return is_cloud_store(target.location.store) || (has_unknown_viewfs_link_ && is_hdfs_store(target.location.store));
   });
@@ -173,9 +192,7 @@ void LocationIndex::visit_claims(const Target& path, const Estate& reader,
   const Location& location = path.location;
   claims_.visit_overlapping(
       store_family(location.store), location.segments, path.is_pattern, [&](const Claim& claim, std::size_t depth) {
-        const Overlap relation = claim.target->is_pattern
-                                     ? relate(path, *claim.target)
-                                     : qualify(overlap_by_depth(location.segments.size(), depth), path, *claim.target);
+        const Overlap relation = claim.relation_of(path, depth);
         if (relation == Overlap::kDisjoint) return;
         visit(claim, claim.estate != &reader && is_local_to_estate(location.store) ? Overlap::kPossible : relation,
               depth);

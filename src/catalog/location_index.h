@@ -4,14 +4,17 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "catalog/projection.h"
 #include "catalog/segment_trie.h"
 #include "catalog/warehouse.h"
 
@@ -42,17 +45,21 @@ class LocationIndex {
     const Partition* partition;
     /// Its segments count only if it is a glob.
     const Target* target;
+
+    /// How `path` lies to the claim, which stands at `depth` on the way to it or beneath it.
+    [[nodiscard]] Overlap relation_of(const Target& path, std::size_t depth) const;
   };
   struct Partitions {
     /// Sorted by the hash of the path below the table.
     std::vector<std::pair<std::size_t, const Partition*>> inside;
     std::vector<StrayPartition> outside;
-    /// Directories that the table's properties name, as partitions with no values.
-    std::vector<Partition> further;
+    /// What the table's properties put outside its location. A plain directory is a partition with no values.
+    std::vector<ProjectedPartitions> further;
   };
 
   void add_table(const Table& table, const Estate& estate);
-  void add_partition(const Partition& partition, const Table& table, const Estate& estate, Partitions& partitions);
+  void add_partition(const Partition& partition, const ResolvedPath& location, const Table& table,
+                     const Estate& estate);
   void note_unknown_mount(const Table& table, const ResolvedPath& location);
   [[nodiscard]] const Partition* partition_holding(const Table& table, std::span<const std::string> below) const;
   [[nodiscard]] bool may_hide_table(const ResolvedPath& path) const;
@@ -66,6 +73,10 @@ class LocationIndex {
   absl::flat_hash_map<const Table*, Partitions> partitions_;
   /// Targets without segments, which the claims of stray partitions share.
   std::map<std::tuple<std::string, ResolvedPath::Authority, bool, bool>, Target> stores_;
+  /// The globs of projected partitions.
+  std::deque<Target> projections_;
+  /// Stores of projected partitions whose very name has a wildcard.
+  std::set<std::string> projected_stores_;
   std::vector<const Table*> on_unknown_mounts_;
   bool has_unknown_viewfs_link_ = false;
 };

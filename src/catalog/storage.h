@@ -10,7 +10,7 @@
 
 namespace viewshed::catalog {
 
-/// False for JDBC, HBase and the like, whose data another system keeps.
+/// False for JDBC, HBase, Delta Sharing and the like, whose data another system keeps.
 inline bool has_files(const Storage& storage) {
   const auto mentions = [](std::string_view name, std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(words,
@@ -19,7 +19,8 @@ inline bool has_files(const Storage& storage) {
   if (!storage.handler.empty()) return mentions(storage.handler, {"iceberg", "delta", "hoodie", "hudi", "paimon"});
   return !storage.is_data_source ||
          !mentions(storage.format, {"jdbc", "kafka", "mongo", "cassandra", "hbase", "kudu", "elasticsearch", "bigquery",
-                                    "snowflake", "redshift", "sqlserver", "sqldw", "postgresql", "mysql", "cosmos"});
+                                    "snowflake", "redshift", "sqlserver", "sqldw", "postgresql", "mysql", "cosmos",
+                                    "deltasharing", "delta.sharing"});
 }
 
 }  // namespace viewshed::catalog

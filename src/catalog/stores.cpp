@@ -17,11 +17,6 @@ using Target = ResolvedPath::Target;
 constexpr std::array<std::string_view, 14> kCloudSchemes = {"s3",  "abfs", "adl", "gs",  "oss", "cos",   "cosn",
                                                             "obs", "oci",  "r2",  "bos", "tos", "swift", "swift2d"};
 
-std::string_view without_port(std::string_view host) {
-  const std::size_t colon = host.find_last_not_of("0123456789");
-  return colon != std::string_view::npos && host[colon] == ':' ? host.substr(0, colon) : host;
-}
-
 /// The blob and the dfs endpoint, public or private, serve the same account.
 std::string azure_account(std::string_view host) {
   host = without_port(host);
@@ -45,6 +40,11 @@ Overlap match_stores(const Target& a, const Target& b) {
 }
 
 }  // namespace
+
+std::string_view without_port(std::string_view host) {
+  const std::size_t colon = host.find_last_not_of("0123456789");
+  return colon != std::string_view::npos && host[colon] == ':' ? host.substr(0, colon) : host;
+}
 
 std::string canonical_store(std::string_view scheme, std::string_view authority) {
   const std::size_t at = authority.rfind('@');

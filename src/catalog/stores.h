@@ -11,6 +11,8 @@ namespace viewshed::catalog {
 inline constexpr std::string_view kDbfsStore = "dbfs:";
 inline constexpr std::string_view kLocalStore = "file:";
 
+std::string_view without_port(std::string_view host);
+
 /// The store that a lower-case scheme and an authority name, before any alias from configuration.
 std::string canonical_store(std::string_view scheme, std::string_view authority);
 

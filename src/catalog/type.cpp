@@ -58,6 +58,7 @@ Type::Kind kind_named(std::string_view name) {
       {"timestamp_ntz", kTimestampNtz},
       {"timestamp with local time zone", kTimestampLocalZone},
       {"timestamp with time zone", kTimestampLocalZone},
+      {"timestamptz", kTimestampLocalZone},
       {"timestamplocaltz", kTimestampLocalZone},
       {"interval_year_month", kYearMonthInterval},
       {"interval_day_time", kDayTimeInterval},

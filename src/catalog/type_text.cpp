@@ -18,7 +18,7 @@ class TypeReader {
   explicit TypeReader(std::string_view text) : rest_(text) {}
 
   Type whole_type() { return finish(type(0)); }
-  Type whole_column_list() { return finish(Type::structure(fields(0, /*names_optional=*/false))); }
+  Type whole_column_list() { return finish(fields(0, /*names_optional=*/false)); }
 
  private:
   Type finish(Type result) {
@@ -95,7 +95,7 @@ class TypeReader {
       if (accept_word("not")) {
         if (!accept_word("null")) fail();
       } else if (accept_word("collate")) {
-        word();
+        next_is_one_of("`") ? static_cast<void>(quoted()) : static_cast<void>(word());
       } else if (accept_word("comment")) {
         next_is_one_of("'\"") ? static_cast<void>(quoted()) : fail();
       } else {
@@ -104,19 +104,31 @@ class TypeReader {
     }
   }
 
-  std::vector<int> parameters() {
-    std::vector<int> values;
-    if (!accept('(')) return values;
+  /// Adds the numbers in parentheses. False if anything else stands there, as in `geometry(OGC:CRS84)`.
+  bool read_parameters(std::vector<int>& values) {
+    if (!accept('(')) return true;
+    bool are_numbers = true;
     // Hive 3 stores the zone of a `timestamp with local time zone` here.
     if (next_is_one_of("'")) {
       quoted();
     } else {
       do {
-        if (!absl::SimpleAtoi(word(), &values.emplace_back())) fail();
+        are_numbers &= absl::SimpleAtoi(take(rest_.find_first_of(",()<>")), &values.emplace_back());
       } while (accept(','));
     }
     expect(')');
-    return values;
+    return are_numbers;
+  }
+
+  /// Words and parameters may take turns, as in `interval day(2) to second(6)`.
+  Type simple(std::string name) {
+    std::vector<int> values;
+    bool is_understood = true;
+    while (next_is_one_of("(")) {
+      is_understood &= read_parameters(values);
+      append_name_words(name);
+    }
+    return is_understood ? Type::named(name, values) : Type();
   }
 
   Type type(int depth) {
@@ -126,14 +138,8 @@ class TypeReader {
       fail();
       return {};
     }
-    Type result;
-    if (name == "array" || name == "map" || name == "struct" || name == "row" || name == "uniontype") {
-      result = nested(name, depth + 1);
-    } else {
-      const std::vector<int> values = parameters();
-      append_name_words(name);
-      result = Type::named(name, values);
-    }
+    const bool is_nested = name == "array" || name == "map" || name == "struct" || name == "row" || next_is_one_of("<");
+    Type result = is_nested ? nested(name, depth + 1) : simple(std::move(name));
     skip_options();
     return result;
   }
@@ -143,9 +149,9 @@ class TypeReader {
     if (closer == '>') expect('<');
     if (name == "struct" || name == "row") {
       if (accept(closer)) return Type::structure({});
-      std::vector<Field> members = fields(depth, /*names_optional=*/name == "row");
+      Type members = fields(depth, /*names_optional=*/name == "row");
       expect(closer);
-      return Type::structure(std::move(members));
+      return members;
     }
     std::vector<Field> children;
     do {
@@ -153,20 +159,48 @@ class TypeReader {
     } while (accept(','));
     expect(closer);
     if (name == "uniontype") return Type::union_of(std::move(children));
-    if (name == "array" && children.size() == 1) return Type::array(children[0].type);
+    // Glue gives `set` for DynamoDB's sets, and Iceberg calls an array `list`.
+    if ((name == "array" || name == "set" || name == "list") && children.size() == 1)
+      return Type::array(children[0].type);
     if (name == "map" && children.size() == 2) return Type::map(children[0].type, children[1].type);
-    fail();
+    if (name == "array" || name == "map") fail();
     return {};
   }
 
-  /// Hive does not quote a field's name, so before a colon it may hold spaces.
+  /// Hive and Glue do not quote a field's name, so it may hold spaces, colons and commas: `xmlns:xsi:string`. It ends
+  /// at the last colon before its type does. Returns that place, or `npos` if only a space stands before the type.
+  [[nodiscard]] std::size_t colon_after_name() const {
+    std::size_t colon = std::string_view::npos;
+    bool has_space = false;
+    for (std::size_t at = 0; at < rest_.size(); ++at) {
+      const char character = rest_[at];
+      const bool has_colon = colon != std::string_view::npos;
+      const bool opens_comment =
+          (character == '\'' || character == '"') && at > 0 && absl::ascii_isspace(rest_[at - 1]);
+      if (character == '<' || character == '>' || opens_comment) break;
+      if ((character == ',' && (has_colon || has_space)) || (character == '(' && has_colon)) break;
+      if (character == ':') colon = at;
+      has_space |= absl::ascii_isspace(character);
+    }
+    return colon;
+  }
+
   std::string field_name() {
     if (next_is_one_of("`\"")) return quoted();
-    const std::size_t end = rest_.find_first_of(":,<>'");
-    const bool before_colon = end != std::string_view::npos && rest_[end] == ':';
-    const std::string_view name = before_colon ? absl::StripTrailingAsciiWhitespace(take(end)) : word();
+    const std::size_t colon = colon_after_name();
+    const std::string_view name =
+        colon == std::string_view::npos ? word() : absl::StripTrailingAsciiWhitespace(take(colon));
     if (name.empty()) fail();
     return std::string(name);
+  }
+
+  /// Spark cuts a long struct short with `... 3 more fields`.
+  bool accept_omission() {
+    TypeReader ahead = *this;
+    if (!ahead.accept_word("...") || ahead.word().empty() || !ahead.accept_word("more")) return false;
+    ahead.word();
+    *this = ahead;
+    return true;
   }
 
   bool at_unnamed_field() const {
@@ -176,14 +210,16 @@ class TypeReader {
     return ahead.next_is_one_of(",()") || ahead.accept_word("with") || ahead.accept_word("precision");
   }
 
-  std::vector<Field> fields(int depth, bool names_optional) {
+  /// Unknown if some are left out, since a struct that lacked them would refuse their names.
+  Type fields(int depth, bool names_optional) {
     std::vector<Field> result;
     do {
+      if (accept_omission()) return {};
       std::string name = names_optional && at_unnamed_field() ? absl::StrCat("field", result.size()) : field_name();
       accept(':');
       result.push_back({std::move(name), type(depth)});
     } while (accept(','));
-    return result;
+    return Type::structure(std::move(result));
   }
 
   std::string_view rest_;

@@ -10,8 +10,12 @@
 #include <utility>
 
 #include "base/spelling.h"
+#include "base/wording.h"
 #include "catalog/aliases.h"
 #include "catalog/location_index.h"
+#include "catalog/resource_links.h"
+#include "catalog/storage.h"
+#include "catalog/table_directories.h"
 
 namespace viewshed::catalog {
 namespace {
@@ -96,6 +100,17 @@ void warn_once(LoadReport& report, Problem warning) {
   report.warnings.push_back(std::move(warning));
 }
 
+Problem partitions_unlisted(std::span<const Table* const> tables) {
+  std::vector<std::string> names;
+  names.reserve(tables.size());
+  for (const Table* table : tables) names.push_back(table->name.str());
+  return {ProblemCode::kIncompleteExport,
+          absl::StrCat("no source lists the partitions of ", list_of(names, names.size()),
+                       ", so any that lie outside their table go unseen; add the output of get-partitions, or a "
+                       "snapshot of the metastore"),
+          tables.front()->place};
+}
+
 }  // namespace
 
 Estate::Estate(EstateFacts facts, const LocationIndex& index)
@@ -105,10 +120,15 @@ Estate::Estate(EstateFacts facts, const LocationIndex& index)
       index_(index),
       tables_(in_name_order(facts_.tables)),
       views_(in_name_order(facts_.views)) {
+  const auto is_link = [](const Table* table) { return is_resource_link(*table); };
+  std::ranges::copy_if(tables_, std::back_inserter(links_), is_link);
+  if (!links_.empty()) std::erase_if(tables_, is_link);
   locations_.reserve(tables_.size());
   for (const Table* table : tables_) {
+    if (lacks_partitions(*table)) lacking_partitions_.push_back(table);
     ResolvedPath& location = locations_[table];
-    if (table->location.uri.empty()) continue;
+    // The path of a Delta Sharing table, for one, names its credentials and not its data.
+    if (table->location.uri.empty() || (table->storage.is_data_source && !has_files(table->storage))) continue;
     location = file_systems_.resolve(table->location.uri, globs_in_location(table->storage));
   }
 }
@@ -121,10 +141,7 @@ std::span<const StrayPartition> Estate::partitions_outside(const Table& table) c
 
 std::string_view Estate::estate_name() const { return facts_.name; }
 
-RelationLookup Estate::find_relation(const ObjectName& name) const {
-  if (const Table* table = find_in(facts_.tables, name)) return {.table = table};
-  return {.view = find_in(facts_.views, name)};
-}
+RelationLookup Estate::find_relation(const ObjectName& name) const { return find_through_links(facts_, name); }
 
 const Function* Estate::find_function(const ObjectName& name) const { return find_in(facts_.functions, name); }
 
@@ -161,6 +178,9 @@ Warehouse::Warehouse(std::vector<EstateFacts> estates, LoadReport report)
   for (EstateFacts& facts : estates) {
     const Estate& estate = *estates_.emplace_back(std::make_unique<Estate>(std::move(facts), *index_));
     index_->add(estate);
+    if (const auto tables = estate.tables_lacking_partitions(); !tables.empty()) {
+      warn_once(report_, partitions_unlisted(tables));
+    }
     const std::vector<Mount>& mounts = estate.facts().mounts;
     if (const auto twice = std::ranges::adjacent_find(mounts, {}, &Mount::mount_point); twice != mounts.end()) {
       warn_once(report_, {ProblemCode::kConflictingDefinition,

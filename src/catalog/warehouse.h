@@ -49,6 +49,11 @@ class Estate final : public Catalog {
   [[nodiscard]] std::span<const Table* const> tables() const { return tables_; }
   [[nodiscard]] std::span<const View* const> views() const { return views_; }
 
+  /// Glue's resource links, which are not among `tables`: their names find their targets. In name order.
+  [[nodiscard]] std::span<const Table* const> links() const { return links_; }
+  /// Partitioned tables whose partitions no source lists, so that one could lie anywhere. In name order.
+  [[nodiscard]] std::span<const Table* const> tables_lacking_partitions() const { return lacking_partitions_; }
+
   /// The resolved location of one of this estate's tables. It has no targets if the table has no files.
   [[nodiscard]] const ResolvedPath& location_of(const Table& table) const;
 
@@ -72,6 +77,8 @@ class Estate final : public Catalog {
   const LocationIndex& index_;
   std::vector<const Table*> tables_;
   std::vector<const View*> views_;
+  std::vector<const Table*> links_;
+  std::vector<const Table*> lacking_partitions_;
   /// Tables and views, sorted by the name alone when first needed.
   mutable std::vector<const ObjectName*> by_bare_name_;
   mutable std::once_flag sorted_by_bare_name_;

@@ -18,6 +18,7 @@ EstateFacts facts_of(const Pairs& settings, const Pairs& mounts = {}) {
   EstateFacts facts;
   for (const auto& [key, value] : settings) facts.settings.push_back({key, value, {}});
   for (const auto& [point, source] : mounts) facts.mounts.push_back({point, source, {}});
+  facts.has_mount_table = !mounts.empty();
   return facts;
 }
 
@@ -139,6 +140,94 @@ TEST(Locations, ThroughViewfs) {
                        {"viewfs://whole/t", "gs://g/root/t", "same"},
                        {"/data/v1.link/pay", "hdfs://a/rest/data/v1.link/pay", "disjoint"},
                    });
+}
+
+TEST(Locations, InArchives) {
+  expect_relations(facts_of({{"fs.defaultFS", "hdfs://nn"}}),
+                   {{"har://hdfs-nn/t/d=1/data.har", "hdfs://nn/t", "inside"},
+                    {"HAR://hdfs-nn:8020/t/data.har/d=1", "/t", "inside"},
+                    {"har:///t/data.har", "hdfs://nn/t", "inside"},
+                    {"har://hdfs-/t/data.har", "hdfs://nn/t", "inside"},
+                    {"har://s3a-my-lake/t/data.har", "s3://my-lake/t", "inside"},
+                    {"hdfs://nn/t", "har://hdfs-nn/t/data.har", "contains"},
+                    {"har://hdfs-nn/u/data.har", "hdfs://nn/t", "disjoint"}});
+  EXPECT_NE(FileSystems().resolve("har://nn/t/data.har", Globs::kLiteral).unknown, "");
+}
+
+TEST(Locations, ThroughViewfsUnderAnotherScheme) {
+  const std::string overload = "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme";
+  const Pairs links = {{"fs.viewfs.mounttable.prod.link./lake", "s3a://lake"},
+                       {"fs.viewfs.mounttable.prod.link./user", "hdfs://prod/home"}};
+  const auto with = [&](Pairs settings) {
+    settings.insert(settings.end(), links.begin(), links.end());
+    return facts_of(settings);
+  };
+  for (const std::string& name : {overload, std::string("org.apache.hadoop.hdfs.ViewDistributedFileSystem")}) {
+    expect_relations(with({{"fs.defaultFS", "hdfs://prod"}, {"fs.hdfs.impl", name}}),
+                     {{"hdfs://prod/lake/t", "s3://lake/t", "same"},
+                      {"hdfs://prod:9000/lake/t", "s3://lake/t", "same"},
+                      {"/lake/t", "s3://lake/t", "same"},
+                      {"hdfs://prod/", "s3://lake/t", "contains"},
+                      {"hdfs://prod/user/t", "hdfs://prod/home/t", "same"},
+                      {"hdfs://prod/tmp/t", "/tmp/t", "same"},
+                      {"hdfs://other/lake/t", "s3://lake/t", "disjoint"},
+                      {"webhdfs://prod/lake/t", "s3://lake/t", "disjoint"}});
+  }
+  expect_relations(with({}), {{"hdfs://prod/lake/t", "s3://lake/t", "disjoint"}});
+  expect_relations(with({{"fs.hdfs.impl", overload}, {"fs.viewfs.ignore.port.in.mount.table.name", "false"}}),
+                   {{"hdfs://prod:9000/lake/t", "s3://lake/t", "disjoint"}});
+  expect_relations(with({{"fs.defaultFS", "s3a://prod"}, {"spark.hadoop.fs.s3a.impl", overload}}),
+                   {{"/lake/t", "s3://lake/t", "same"}, {"s3://prod/lake/t", "s3://lake/t", "disjoint"}});
+  expect_relations(with({{"fs.viewfs.mounttable.default.name.key", "prod"}}),
+                   {{"viewfs:///lake/t", "s3://lake/t", "same"}});
+
+  const FileSystems elsewhere(facts_of({{"fs.hdfs.impl", overload}, {"fs.viewfs.mounttable.path", "hdfs://nn/conf"}}));
+  EXPECT_TRUE(elsewhere.resolve("hdfs://prod/lake/t", Globs::kLiteral).has_unknown_mount);
+}
+
+TEST(Locations, SetsInGlobsAreReadAsHadoopReadsThem) {
+  for (const auto& [pattern, name] : Pairs{{"[]a]b", "ab"},
+                                           {"[]a]b", "]b"},
+                                           {"[!]a]b", "cb"},
+                                           {"[^]]", "a"},
+                                           {"[]-a]", "_"},
+                                           {"[a-]", "-"},
+                                           {"[?]", "."},
+                                           {"d\\d*", "d1"},
+                                           {"[\\w]", "_"},
+                                           {"\\d", "d"}}) {
+    EXPECT_TRUE(glob::is_well_formed(pattern) && glob::matches(pattern, name)) << pattern;
+  }
+  for (const auto& [pattern, name] : Pairs{{"[]a]b", "cb"}, {"[!]a]b", "]b"}, {"[!]a]b", "ab"}, {"\\D*", "1"}}) {
+    EXPECT_FALSE(glob::matches(pattern, name)) << pattern;
+  }
+  EXPECT_FALSE(glob::is_well_formed("[]"));
+  expect_relations({}, {{"hdfs://nn/[]a]b", "hdfs://nn/ab", "possible"}});
+}
+
+TEST(Locations, WithAPlaceholderAreUnknown) {
+  const auto is_unknown = [](std::string_view path) {
+    return !FileSystems().resolve(path, Globs::kExpand).unknown.empty();
+  };
+  for (const char* path :
+       {"s3://${bucket}/t", "s3://lake-$env/t", "s3://b/d=$day", "s3://{bucket}/t", "s3://b/{}/t", "s3://b/{0}",
+        "s3://b/{{ env }}", "s3://<your-bucket>/t", "s3://b/%s/t", "s3://b/%(env)s", "abfss://$c@a/t"}) {
+    EXPECT_TRUE(is_unknown(path)) << path;
+  }
+  for (const char* path : {"s3://b/{a,b}", "s3://b/{2024}", "s3://b/{a*}", "s3://b/a%20b", "s3://<redacted>@b/t",
+                           "s3://b/t_$folder$", "abfss://$web@a/t", "s3://b/us$d", "file:$PWD/t", "s3://b/\\{a\\}"}) {
+    EXPECT_FALSE(is_unknown(path)) << path;
+  }
+}
+
+TEST(Locations, MountsWithNoMountTableSpeakOnlyForThemselves) {
+  EstateFacts facts = facts_of({}, {{"/mnt/hr", "s3a://lake/hr"}});
+  facts.has_mount_table = false;
+  const FileSystems known(facts);
+  EXPECT_EQ(known.resolve("/mnt/hr/pay", Globs::kExpand).unknown, "");
+  for (const char* path : {"/mnt/other/t", "/mnt", "dbfs:/", "/mnt/*/pay"}) {
+    EXPECT_TRUE(known.resolve(path, Globs::kExpand).has_unknown_mount) << path;
+  }
 }
 
 TEST(Locations, ThroughMounts) {

@@ -75,6 +75,24 @@ TEST(TypeText, ReadsEachEnginesSpelling) {
   }
 }
 
+TEST(TypeText, ReadsWhatGlueAndSparkPrint) {
+  for (const auto& [text, expected] : Cases{
+           {"struct<xmlns:xsi:string,@id:int,a.b:int>", "struct<xmlns:xsi:string,@id:int,a.b:int>"},
+           {"struct<price (usd):decimal(9,2),it's:int,a,b:int>", "struct<price (usd):decimal(9,2),it's:int,a,b:int>"},
+           {"struct < a : array < int > , 名前 : string >", "struct<a:array<int>,名前:string>"},
+           {"struct<id:int,s:struct<a:int,... 3 more fields>>", "struct<id:int,s:unknown>"},
+           {"array<struct<a:int, ... 1 more field>>", "array<unknown>"},
+           {"STRUCT<a INT COMMENT \"x: y\", b: STRING COLLATE `UNICODE_CI` NOT NULL>", "struct<a:int,b:string>"},
+           {"map<varchar(3) collate system.builtin.UTF8_LCASE,int>", "map<varchar(3),int>"},
+           {"array<INTERVAL DAY(2) TO SECOND(6)>", "array<interval day to second>"},
+           {"struct<g:geometry(OGC:CRS84),c:choice<int,string>,n:int>", "struct<g:unknown,c:unknown,n:int>"},
+           {"set<string>", "array<string>"},
+       }) {
+    EXPECT_EQ(parse_hive_type(text).str(), expected) << text;
+  }
+  EXPECT_EQ(parse_hive_type("struct<ns:a:int,b,c:int>").children().size(), 2U);
+}
+
 TEST(TypeText, BrokenTextIsUnknown) {
   for (const std::string_view text :
        {"", "array", "array<int", "array<int>>", "array<int,int>", "map<int>", "struct<a>", "struct<:int>",

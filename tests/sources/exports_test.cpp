@@ -67,7 +67,7 @@ TEST(Glue, PartitionsJoinTheirTableInAnyOrderAndOutliveItsAbsence) {
                        again});
   const catalog::Table& table = *loaded.estate().tables()[0];
   EXPECT_EQ(table.place.source->name(), "m.json");
-  EXPECT_EQ(table.partitions.size(), 4U);
+  EXPECT_EQ(table.partitions.size(), 3U);
   EXPECT_EQ(loaded.estate().partitions_outside(table).size(), 3U);
   EXPECT_THAT(loaded.errors(), IsEmpty());
   EXPECT_EQ(Loaded({one}).estate().tables()[0]->partitions.size(), 2U);
@@ -87,7 +87,7 @@ TEST(Glue, FunctionsLinksAndViewsOfSeveralDialects) {
   EXPECT_EQ(loaded.facts().functions.at({"d", "f"}).resources.at(0).uri, "s3://b/f.jar");
   EXPECT_EQ(loaded.facts().views.at({"d", "v"}).body.text(), "SELECT 2");
   EXPECT_EQ(loaded.facts().views.at({"d", "v"}).syntax.dialect, Dialect::kSpark);
-  EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("d.link is a link to hr.pay")));
+  EXPECT_THAT(loaded.estate().find_relation({"d", "link"}).failure, HasSubstr("leads to hr.pay"));
   EXPECT_THAT(loaded.errors(), ElementsAre(HasSubstr("has no Name")));
 }
 

@@ -1,5 +1,10 @@
+#include <absl/strings/str_cat.h>
+
+#include <array>
+
 #include "analyzer/path_findings.h"
 #include "analyzer/rule.h"
+#include "base/wording.h"
 
 namespace viewshed::analyzer {
 namespace {
@@ -24,6 +29,13 @@ void add_unclaimed(const ResolvedView& view, const resolver::Input& input, Findi
       add_path_finding(findings, kInfo, view, input, "reads files that no table claims", "no ACL governs these");
   if (const catalog::Mount* mount = input.path->location.mount()) draft.mount = mount->mount_point;
   draft.help = "create a table over the files, and read it by name";
+  const auto* estate = dynamic_cast<const catalog::Estate*>(&view.graph.catalog());
+  if (estate == nullptr || estate->tables_lacking_partitions().empty()) return;
+  const auto tables = estate->tables_lacking_partitions();
+  draft.confidence = Confidence::kMedium;
+  draft.notes.push_back(absl::StrCat("no source lists the partitions of ",
+                                     list_of(std::array{tables.front()->name.str()}, tables.size()),
+                                     ", so one of them could be here"));
 }
 
 void add_unknown(const ResolvedView& view, const resolver::Input& input, Findings& findings) {

@@ -26,6 +26,8 @@ struct RelationBinding {
   Span name_argument;
   /// With `other_columns`: it is a branch or a snapshot of the table, so the columns are the table's after all.
   bool is_version = false;
+  /// The text names the input by a resource link.
+  bool is_through_link = false;
 };
 
 struct CallBinding {

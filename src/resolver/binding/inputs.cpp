@@ -117,7 +117,7 @@ RelationBinding InputList::add_named(std::span<const std::string> parts, bool la
   if (found.table != nullptr && found.table->name.database == catalog::kTemporaryDatabase) {
     add_hidden(parts, *found.table, span);
   }
-  if (exists(found)) return {.input = add_found(found, span)};
+  if (exists(found)) return {.input = add_found(found, span), .is_through_link = found.is_through_link};
   if (std::optional<PathRead> read = as_path(parts, last_is_quoted)) {
     for (const ast::Property& option : options) apply_option(*read, option.key, option.value);
     return {.input = add_path(std::move(*read), span)};

@@ -166,7 +166,9 @@ void Rewrite::qualify_relation(const ast::Relation& relation, const RelationBind
       edits_.insert(table->name.span.begin, text_.database + ".");
     return;
   }
-  const ObjectName& name = input.table != nullptr ? input.table->name : view != nullptr ? view->name : input.missing;
+  const ObjectName& found = input.table != nullptr ? input.table->name : view != nullptr ? view->name : input.missing;
+  // A link's target may be in another account, where its own name does not reach.
+  const ObjectName name = binding.is_through_link ? object_name(name_parts(table->name, text_.syntax), text_) : found;
   const auto uses = qualifications_.find(&relation);
   const bool needs_alias = catalog_of_ && uses != qualifications_.end() &&
                            std::ranges::any_of(uses->second, &TextReferences::Qualification::names_database);

@@ -1,15 +1,20 @@
 #include "sources/exports/ucx_tables.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/overloaded.h"
 #include "base/wording.h"
+#include "catalog/hadoop_path.h"
+#include "catalog/table_directories.h"
+#include "sources/exports/unknown_parts.h"
 #include "sources/merge.h"
 #include "sources/metastore/decoder.h"
 
@@ -17,6 +22,25 @@ namespace viewshed::sources {
 namespace {
 
 constexpr FieldNames kColumns = {"database", "name", "object_type", "table_format"};
+/// `upgraded_to` is where UCX has copied the table, and a column with no name is a spreadsheet's row numbers.
+constexpr FieldNames kFurtherColumns = {"catalog",        "location",    "view_text", "storage_properties",
+                                        "is_partitioned", "upgraded_to", ""};
+
+/// UCX stores what `java.net.URI` prints, where a space in the path is `%20` and a percent sign `%25`. A text that no
+/// URI prints was not encoded, and stays as it is.
+std::string decoded_location(std::string_view uri) {
+  if (uri.find_first_of(" \"<>\\^`{|}") != std::string_view::npos) return std::string(uri);
+  std::string_view rest = catalog::HadoopPath::parse(uri).path;
+  std::string decoded(uri.substr(0, uri.size() - rest.size()));
+  for (std::size_t mark = rest.find('%'); mark != std::string_view::npos; mark = rest.find('%')) {
+    const std::string_view digits = rest.substr(mark + 1, 2);
+    std::string byte;
+    if (digits.size() < 2 || !absl::HexStringToBytes(digits, &byte)) return std::string(uri);
+    absl::StrAppend(&decoded, rest.substr(0, mark), byte);
+    rest.remove_prefix(mark + 3);
+  }
+  return absl::StrCat(decoded, rest);
+}
 
 /// `[k=v, k=v]`. Nothing is escaped, so a piece that does not start with a key continues the value before it.
 metastore::Parameters storage_properties(std::string_view text) {
@@ -36,7 +60,7 @@ metastore::Parameters storage_properties(std::string_view text) {
 class TablesReader {
  public:
   TablesReader(const InputFile& file, Reading& reading)
-      : file_(file), reading_(reading), merger_(reading.facts, reading.report) {}
+      : file_(file), reading_(reading), merger_(reading.facts, reading.report), unknown_(file) {}
 
   void read(const Value& row) {
     if (row["database"].text.empty() || row["name"].text.empty() || row["object_type"].text.empty()) {
@@ -52,6 +76,7 @@ class TablesReader {
       ++in_other_catalogs_;
       return;
     }
+    check_known(row);
     std::visit(Overloaded{[&](catalog::Table&& table) { add(row, std::move(table)); },
                           [&](catalog::View&& view) { add(row, std::move(view)); }},
                metastore::decode_table(stored_table(row), file_.text.source->name(), reading_.report.warnings));
@@ -61,6 +86,7 @@ class TablesReader {
     const auto warn = [this](std::string message) {
       reading_.report.warnings.push_back({ProblemCode::kIncompleteExport, std::move(message), file_.text.at({})});
     };
+    unknown_.report(reading_);
     reading_.facts.is_databricks = true;
     warn("UCX lists no columns or partitions; unless another source does, partitions outside their table go unseen");
     if (without_database_ > 0) {
@@ -73,16 +99,28 @@ class TablesReader {
   }
 
  private:
+  void check_known(const Value& row) {
+    for (const Value& cell : row.children) {
+      const auto is_it = [&](std::string_view column) { return same_field_name(column, cell.key); };
+      if (cell.text_unless_null().empty() && cell.children.empty()) continue;
+      if (std::ranges::none_of(kColumns, is_it) && std::ranges::none_of(kFurtherColumns, is_it)) {
+        unknown_.add("the column " + cell.key, cell);
+      }
+    }
+    const Value& type = row["object_type"];
+    if (!metastore::is_known_table_type(type.text)) unknown_.add("the object type " + type.text, type);
+  }
+
   [[nodiscard]] metastore::StoredTable stored_table(const Value& row) const {
     metastore::StoredTable stored{.database = row["database"].text,
                                   .name = row["name"].text,
                                   .type = row["object_type"].text,
                                   .parameters = storage_properties(row["storage_properties"].text_unless_null()),
-                                  .location = std::string(row["location"].text_unless_null()),
+                                  .location = decoded_location(row["location"].text_unless_null()),
                                   .view_original_text = std::string(row["view_text"].text_unless_null()),
                                   .place = file_.place_of(row["name"])};
     if (!absl::StrContains(stored.view_original_text, "/* Presto ")) stored.view_dialect = Dialect::kSpark;
-    if (!stored.view_original_text.empty()) stored.type = "VIRTUAL_VIEW";
+    if (!stored.view_original_text.empty() && !absl::EndsWithIgnoreCase(stored.type, "VIEW")) stored.type = "VIRTUAL_VIEW";
     if (const auto path = stored.parameters.find("path"); path != stored.parameters.end()) {
       stored.serde_parameters.insert(stored.parameters.extract(path));
     }
@@ -95,6 +133,9 @@ class TablesReader {
     table.storage.is_data_source = !format.empty() && format != "hive" && format != "unknown";
     if (table.storage.is_data_source) table.storage.format = format;
     if (!row["location"].text.empty()) table.location.place = file_.place_of(row["location"]);
+    if (row["is_partitioned"].is_true()) {
+      table.properties.push_back({std::string(catalog::kPartitionsListedApart), "true", table.place});
+    }
     merger_.add(std::move(table));
   }
 
@@ -112,6 +153,7 @@ class TablesReader {
   const InputFile& file_;
   Reading& reading_;
   Merger merger_;
+  UnknownParts unknown_;
   std::size_t without_database_ = 0;
   std::size_t in_other_catalogs_ = 0;
 };

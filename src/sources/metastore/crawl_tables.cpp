@@ -179,6 +179,10 @@ class TableCrawl {
       }
     }
     for (Problem& warning : warnings) crawl_.warn(std::move(warning));
+    if (!is_known_table_type(stored.type)) {
+      crawl_.lose(absl::StrCat("part of ", stored.database, ".", stored.name),
+                  absl::UnimplementedError(absl::StrCat("its type, ", stored.type, ", is not known to viewshed")));
+    }
 
     const auto held = crawl_.lock();
     const ObjectName name = ObjectName::of(stored.database, stored.name);

@@ -133,7 +133,7 @@ void decode_columns(const StoredTable& stored, catalog::Table& table, std::vecto
   const bool may_be_filler = table.storage.is_data_source || table.storage.format == "delta";
   if (!may_be_filler || !is_filler(stored.columns)) table.columns = to_fields(stored.columns);
   if (!table.columns.empty()) {
-    std::ranges::move(to_fields(stored.partition_keys), std::back_inserter(table.columns));
+    append_partition_keys(stored, table.columns);
     table.partition_column_count = stored.partition_keys.size();
   }
 
@@ -150,6 +150,15 @@ void decode_columns(const StoredTable& stored, catalog::Table& table, std::vecto
 }
 
 }  // namespace
+
+bool is_known_table_type(std::string_view type) {
+  // `customer` and `aws` are those of S3 Tables.
+  constexpr auto kTypes =
+      std::to_array<std::string_view>({"", "table", "managed_table", "external_table", "index_table", "managed",
+                                       "external", "governed", "iceberg", "delta", "hudi", "customer", "aws", "unknown",
+                                       "view", "virtual_view", "materialized_view", "external_materialized_view", "metric_view"});
+  return std::ranges::find(kTypes, absl::AsciiStrToLower(type)) != kTypes.end();
+}
 
 catalog::Database decode_database(const StoredDatabase& stored) {
   return {

@@ -1,5 +1,7 @@
 #include "sources/metastore/parameters.h"
 
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -60,6 +62,15 @@ std::vector<catalog::Field> to_fields(const std::vector<StoredColumn>& columns) 
   fields.reserve(columns.size());
   for (const StoredColumn& column : columns) fields.push_back({column.name, catalog::parse_hive_type(column.type)});
   return fields;
+}
+
+void append_partition_keys(const StoredTable& stored, std::vector<catalog::Field>& columns) {
+  if (stored.partition_keys.empty()) return;
+  absl::flat_hash_set<std::string> keys;
+  for (const StoredColumn& key : stored.partition_keys) keys.insert(absl::AsciiStrToLower(key.name));
+  std::erase_if(columns,
+                [&](const catalog::Field& column) { return keys.contains(absl::AsciiStrToLower(column.name)); });
+  std::ranges::move(to_fields(stored.partition_keys), std::back_inserter(columns));
 }
 
 catalog::Properties to_properties(const Parameters& parameters, const Place& place) {

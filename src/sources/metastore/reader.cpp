@@ -37,11 +37,12 @@ absl::Status check_catalog(Crawl& crawl) {
                                                 : catalogs.status().message()));
   }
   std::ranges::sort(*catalogs);
-  if (!wanted.empty()) {
-    if (std::ranges::binary_search(*catalogs, wanted)) return absl::OkStatus();
+  if (const std::string name = wanted.empty() ? "hive" : wanted;
+      !std::ranges::binary_search(*catalogs, name) && !(wanted.empty() && catalogs->empty())) {
     return absl::NotFoundError(
-        absl::StrCat("there is no catalog ", wanted, "; there are: ", absl::StrJoin(*catalogs, ", ")));
+        absl::StrCat("there is no catalog ", name, "; there are: ", absl::StrJoin(*catalogs, ", ")));
   }
+  if (!wanted.empty()) return absl::OkStatus();
   std::erase(*catalogs, "hive");
   if (!catalogs->empty()) {
     crawl.warn({ProblemCode::kIncompleteExport,

@@ -10,7 +10,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "catalog/metric_view.h"
 #include "sources/metastore/parameters.h"
+#include "sources/metric_view.h"
 
 namespace viewshed::sources::metastore {
 namespace {
@@ -24,6 +26,10 @@ bool made_by_trino(const StoredTable& stored) {
   const std::string_view text = absl::StripAsciiWhitespace(stored.view_original_text);
   return text.starts_with(kTrinoView) || text.starts_with(kTrinoMaterializedView) || text == "/* Presto View */" ||
          (!stored.view_dialect && is_true(parameter(stored.parameters, "presto_view")));
+}
+
+bool made_by_iceberg(const StoredTable& stored) {
+  return absl::EqualsIgnoreCase(parameter(stored.parameters, "table_type"), "ICEBERG-VIEW");
 }
 
 bool made_by_spark(const StoredTable& stored) {
@@ -125,19 +131,20 @@ void decode_spark(const StoredTable& stored, catalog::View& view, std::vector<Pr
 
 bool is_view(const StoredTable& stored) {
   const bool has_text = !stored.view_original_text.empty() || !stored.view_expanded_text.empty();
-  return absl::EndsWithIgnoreCase(stored.type, "VIEW") || (has_text && stored.location.empty());
+  return absl::EndsWithIgnoreCase(stored.type, "VIEW") || made_by_iceberg(stored) ||
+         (has_text && stored.location.empty());
 }
 
 catalog::View decode_view(const StoredTable& stored, std::string_view origin, std::vector<Problem>& warnings) {
   catalog::View view;
   view.name = ObjectName::of(stored.database, stored.name);
   view.default_database = view.name.database;
-  view.materialized = absl::EqualsIgnoreCase(stored.type, "MATERIALIZED_VIEW");
+  view.materialized = absl::EndsWithIgnoreCase(stored.type, "MATERIALIZED_VIEW");
   view.owner = stored.owner;
   view.properties = to_properties(stored.parameters, stored.place);
   view.place = stored.place;
   view.columns = to_fields(stored.columns);
-  std::ranges::move(to_fields(stored.partition_keys), std::back_inserter(view.columns));
+  append_partition_keys(stored, view.columns);
 
   // Hive's original text has lost its backticks and its database, so only the expanded one can be trusted.
   const bool expanded = !absl::StripAsciiWhitespace(stored.view_expanded_text).empty();
@@ -149,7 +156,7 @@ catalog::View decode_view(const StoredTable& stored, std::string_view origin, st
     decode_spark(stored, view, warnings);
   } else if (stored.view_dialect) {
     view.syntax.dialect = *stored.view_dialect;
-  } else if (absl::EqualsIgnoreCase(parameter(stored.parameters, "table_type"), "ICEBERG-VIEW")) {
+  } else if (made_by_iceberg(stored)) {
     view.syntax.dialect = Dialect::kSpark;
     unrecorded = "an Iceberg view keeps its dialect and its default database in storage, so it is read as Spark SQL";
   } else if (!expanded) {
@@ -157,12 +164,18 @@ catalog::View decode_view(const StoredTable& stored, std::string_view origin, st
   }
 
   if (absl::StripAsciiWhitespace(query).empty()) {
-    view.declined = "the catalog holds no text for it, or hides the text from this user";
+    view.declined = made_by_iceberg(stored)
+                        ? "this Iceberg view keeps its text only in storage; add the output of SHOW CREATE VIEW for it"
+                        : "the catalog holds no text for it, or hides the text from this user";
   } else if (!unrecorded.empty()) {
     warnings.push_back(problem_with(stored, ProblemCode::kUnsupported,
                                     absl::StrCat(unrecorded, ", with bare names taken from its own database")));
   }
   view.body = Place::whole(absl::StrCat(origin, "#", view.name.str()), std::move(query));
+  if (absl::EqualsIgnoreCase(stored.type, "METRIC_VIEW")) {
+    catalog::set_property(view.properties, {std::string(catalog::kMetricViewProperty), "true", stored.place});
+  }
+  decode_metric_view(view);
   return view;
 }
 

@@ -213,6 +213,7 @@ void write_estate(const catalog::Estate& estate, RecordWriter& writer) {
     writer.record("table", *table);
     for (const catalog::Partition& partition : table->partitions) writer.record("partition", table->name, partition);
   }
+  for (const catalog::Table* link : estate.links()) writer.record("table", *link);
   for (const catalog::View* view : estate.views()) writer.record("view", *view);
 
   std::vector<const catalog::Function*> functions;

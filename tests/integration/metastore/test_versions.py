@@ -118,8 +118,8 @@ def test_mistakes_over_http_are_named(hive, failure):
         assert "transport differs" in failure(hive.uri(), hive.settings("http"))
         return
     assert "it speaks HTTP" in failure(hive.uri("http"))
-    wrong_path = hive.settings("http") | {"metastore.client.http.path": "other"}
-    assert "set metastore.client.http.path" in failure(hive.uri("http"), wrong_path)
+    wrong_path = hive.settings("http") | {"metastore.client.thrift.http.path": "other"}
+    assert "set metastore.client.thrift.http.path" in failure(hive.uri("http"), wrong_path)
     expired = hive.token(-3600)
     message = failure(hive.uri("jwt"), hive.settings("jwt"), env={"HMS_JWT": expired})
     assert "a fresh token" in message and expired not in message

@@ -67,6 +67,20 @@ TEST(MetastoreSettings, ReadsHivesUnits) {
   EXPECT_EQ(parse({{"hive.thrift.client.max.message.size", "1gb"}}).max_message_bytes, 1U << 30U);
 }
 
+TEST(MetastoreSettings, ReadsTheClientKeysOfHive4) {
+  const Settings http = parse({{"metastore.server.thrift.http.path", "other"},
+                               {"hive.metastore.client.thrift.transport.mode", "http"},
+                               {"metastore.client.thrift.http.path", "hms"}});
+  EXPECT_TRUE(http.http);
+  EXPECT_EQ(http.http_path, "/hms");
+  for (const char* key : {"hive.thrift.client.max.message.size", "metastore.thrift.client.max.message.size"}) {
+    EXPECT_EQ(parse({{key, "2mb"}}).max_message_bytes, 2U << 20U);
+    EXPECT_EQ(parse({{key, "-1"}}).max_message_bytes, Settings().max_message_bytes);
+    EXPECT_EQ(parse({{key, "0"}}).max_message_bytes, Settings().max_message_bytes);
+    EXPECT_THAT(refusal({{key, "-2"}}), HasSubstr("a size"));
+  }
+}
+
 TEST(MetastoreSettings, SplitsTheKerberosPrincipal) {
   const Settings each_host = parse({{"hive.metastore.kerberos.principal", "hms/_HOST@R.COM"}});
   EXPECT_EQ(each_host.kerberos_service, "hms");

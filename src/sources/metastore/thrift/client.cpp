@@ -127,6 +127,10 @@ std::optional<StoredGrant> to_grant(wire::Grant& grant) {
                      std::move(on.partition_values)};
 }
 
+absl::StatusOr<Names> list_catalogs(ConnectionPool& pool) {
+  return items_of(ask(pool, {"connecting"}, &Rpc::get_catalogs));
+}
+
 }  // namespace
 
 Client::Client(Settings settings)
@@ -136,15 +140,30 @@ Client::~Client() = default;
 
 absl::Status Client::failure() const { return pool_->failure(); }
 
-std::string Client::in_catalog(const std::string& database) const {
-  return settings_.catalog.empty() ? database : absl::StrCat("@", settings_.catalog, "#", database);
+void Client::settle_catalog(const absl::StatusOr<Names>& catalogs) {
+  const auto is_other = [](const std::string& name) { return !absl::EqualsIgnoreCase(name, "hive"); };
+  if (catalogs.ok() && std::ranges::any_of(*catalogs, is_other)) stated_catalog_ = "hive";
 }
 
-absl::StatusOr<Names> Client::catalogs() { return items_of(ask(*pool_, {"connecting"}, &Rpc::get_catalogs)); }
+const std::string& Client::stated_catalog() {
+  if (!settings_.catalog.empty()) return settings_.catalog;
+  std::call_once(catalog_settled_, [this] { settle_catalog(list_catalogs(*pool_)); });
+  return stated_catalog_;
+}
+
+std::string Client::in_catalog(const std::string& database) {
+  return stated_catalog().empty() ? database : absl::StrCat("@", stated_catalog(), "#", database);
+}
+
+absl::StatusOr<Names> Client::catalogs() {
+  absl::StatusOr<Names> catalogs = list_catalogs(*pool_);
+  std::call_once(catalog_settled_, [&] { settle_catalog(catalogs); });
+  return catalogs;
+}
 
 absl::StatusOr<Names> Client::database_names() {
   const Purpose purpose{"listing the databases"};
-  if (settings_.catalog.empty()) return ask(*pool_, purpose, &Rpc::get_all_databases);
+  if (stated_catalog().empty()) return ask(*pool_, purpose, &Rpc::get_all_databases);
   return ask(*pool_, purpose, &Rpc::get_databases, in_catalog(""));
 }
 
@@ -169,7 +188,7 @@ absl::StatusOr<std::vector<StoredTable>> Client::tables(const std::string& datab
   request.database = database;
   request.names.assign(names.begin(), names.end());
   request.capabilities.values = {kInsertOnlyTables};
-  if (!settings_.catalog.empty()) request.__set_catalog(settings_.catalog);
+  if (!stated_catalog().empty()) request.__set_catalog(stated_catalog());
 
   // The one call came with Hive 2.3, and the other went with 4.0.1.
   if (takes_table_requests_) {
@@ -202,7 +221,7 @@ absl::StatusOr<std::vector<StoredPartition>> Client::partitions(const ObjectName
 
 absl::StatusOr<std::vector<catalog::Function>> Client::functions(std::span<const std::string> databases) {
   const Purpose purpose{"reading the functions"};
-  if (settings_.catalog.empty()) {
+  if (stated_catalog().empty()) {
     return convert_each(items_of(ask(*pool_, purpose, &Rpc::get_all_functions)), to_function);
   }
   // That call sees only the default catalog.
@@ -245,7 +264,7 @@ absl::StatusOr<std::vector<catalog::RoleMembership>> Client::role_members(const 
 
 absl::StatusOr<std::vector<StoredGrant>> Client::grants() {
   wire::Securable everything;
-  if (!settings_.catalog.empty()) everything.__set_catalog(settings_.catalog);
+  if (!stated_catalog().empty()) everything.__set_catalog(stated_catalog());
   auto reply = ask(*pool_, {"reading the grants"}, &Rpc::list_privileges, everything);
   if (!reply.ok()) return reply.status();
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,11 +63,17 @@ class Client {
   [[nodiscard]] absl::Status failure() const;
 
  private:
+  /// The catalog that calls name, or empty if there is only one. A server with several reads a name that has none in
+  /// its own `metastore.catalog.default`, which need not be `hive`.
+  const std::string& stated_catalog();
   /// How a call with no field for the catalog names a database.
-  [[nodiscard]] std::string in_catalog(const std::string& database) const;
+  std::string in_catalog(const std::string& database);
+  void settle_catalog(const absl::StatusOr<std::vector<std::string>>& catalogs);
 
   Settings settings_;
   std::unique_ptr<ConnectionPool> pool_;
+  std::once_flag catalog_settled_;
+  std::string stated_catalog_;
   std::atomic<bool> takes_table_requests_ = true;
 };
 

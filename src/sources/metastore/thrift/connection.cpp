@@ -135,7 +135,7 @@ Failure Connection::explain(const std::exception& error, bool answered_before) c
 std::string Connection::explain_mismatch(std::string_view symptom) const {
   const std::string_view start = channel_ ? channel_->reply_start() : std::string_view();
   if (start.starts_with("HTTP/") && !settings_.http) {
-    return "it speaks HTTP. If it is a metastore, --set metastore.client.transport.mode=http";
+    return "it speaks HTTP. If it is a metastore, --set metastore.client.thrift.transport.mode=http";
   }
   if (start.starts_with("\x15\x03") && !settings_.tls) return "it speaks TLS: --set hive.metastore.use.SSL=true";
   if ((start.starts_with('\x03') || start.starts_with('\x04')) && !settings_.kerberos) {
@@ -148,7 +148,7 @@ std::string Connection::explain_mismatch(std::string_view symptom) const {
                       ", hive.metastore.sasl.enabled=", state(settings_.kerberos),
                       ", hive.metastore.thrift.framed.transport.enabled=", state(settings_.framed),
                       ", hive.metastore.thrift.compact.protocol.enabled=", state(settings_.compact),
-                      ", metastore.client.transport.mode=", settings_.http ? "http" : "binary",
+                      ", metastore.client.thrift.transport.mode=", settings_.http ? "http" : "binary",
                       ". Give its hive-site.xml as a further source, or use --set");
 }
 

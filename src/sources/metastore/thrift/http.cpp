@@ -49,7 +49,7 @@ class HttpTransport : public transport::THttpClient {
     if (status == 401 || status == 403) {
       message += ". It wants another user, or a fresh token in HMS_JWT with metastore.client.auth.mode=JWT";
     } else if (status == 404 || status == 405) {
-      absl::StrAppend(&message, ". Its path is probably not ", path_, ": set metastore.client.http.path");
+      absl::StrAppend(&message, ". Its path is probably not ", path_, ": set metastore.client.thrift.http.path");
     }
     throw Failure(status >= 500 || status == 429 ? Failure::Kind::kTransient : Failure::Kind::kPermanent, message);
   }

@@ -94,8 +94,11 @@ class Values {
   }
 
   void read_bytes(std::string_view key, std::size_t& value) {
-    const Units units = {{"", 1}, {"b", 1}, {"kb", 1U << 10U}, {"mb", 1U << 20U}, {"gb", 1U << 30U}};
-    if (!read_scaled(key, units, value) || value == 0) reject(key, "a size such as 100mb");
+    const Units units = {{"", 1}, {"b", 1}, {"kb", 1U << 10U}, {"mb", 1U << 20U}, {"gb", 1U << 30U}, {"bytes", 1}};
+    // To Hive, -1 and 0 mean the default.
+    std::size_t size = 0;
+    if (text(key) != "-1" && !read_scaled(key, units, size)) reject(key, "a size such as 100mb");
+    if (size > 0) value = size;
   }
 
   void reject(std::string_view key, std::string_view expected) {
@@ -163,7 +166,8 @@ void read_kerberos(Values& values, Settings& settings) {
 }
 
 absl::Status read_http(Values& values, Settings& settings) {
-  for (const std::string_view key : {"metastore.server.thrift.transport.mode", "metastore.client.transport.mode"}) {
+  for (const std::string_view key : {"metastore.server.thrift.transport.mode", "metastore.client.transport.mode",
+                                     "metastore.client.thrift.transport.mode"}) {
     const std::string mode = values.word(key);
     if (mode.empty()) continue;
     settings.http = mode == "http";
@@ -178,7 +182,8 @@ absl::Status read_http(Values& values, Settings& settings) {
   if (settings.kerberos) return absl::InvalidArgumentError("Kerberos is not supported over HTTP");
 
   const std::string_view path =
-      first_of({values.text("metastore.client.http.path"), values.text("metastore.server.thrift.http.path")});
+      first_of({values.text("metastore.client.thrift.http.path"), values.text("metastore.client.http.path"),
+                values.text("metastore.server.thrift.http.path")});
   if (!path.empty()) settings.http_path = absl::StrCat("/", absl::StripPrefix(path, "/"));
   if (mode == "jwt") {
     const std::string_view token = absl::StripAsciiWhitespace(environment("HMS_JWT"));
@@ -214,6 +219,7 @@ void read_bounds(Values& values, Settings& settings) {
   values.read("metastore.batch.retrieve.max", settings.tables_per_call, 1, kMaxInt);
   values.read("metastore.batch.retrieve.table.partition.max", settings.partitions_per_call, 1, kMaxInt);
   values.read_bytes("hive.thrift.client.max.message.size", settings.max_message_bytes);
+  values.read_bytes("metastore.thrift.client.max.message.size", settings.max_message_bytes);
 }
 
 }  // namespace
