@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "resolver/binding/inputs.h"
 #include "resolver/constants.h"
 
 namespace viewshed::resolver {

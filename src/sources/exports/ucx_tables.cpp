@@ -120,7 +120,8 @@ class TablesReader {
                                   .view_original_text = std::string(row["view_text"].text_unless_null()),
                                   .place = file_.place_of(row["name"])};
     if (!absl::StrContains(stored.view_original_text, "/* Presto ")) stored.view_dialect = Dialect::kSpark;
-    if (!stored.view_original_text.empty() && !absl::EndsWithIgnoreCase(stored.type, "VIEW")) stored.type = "VIRTUAL_VIEW";
+    if (!stored.view_original_text.empty() && !absl::EndsWithIgnoreCase(stored.type, "VIEW"))
+      stored.type = "VIRTUAL_VIEW";
     if (const auto path = stored.parameters.find("path"); path != stored.parameters.end()) {
       stored.serde_parameters.insert(stored.parameters.extract(path));
     }

@@ -153,10 +153,10 @@ void decode_columns(const StoredTable& stored, catalog::Table& table, std::vecto
 
 bool is_known_table_type(std::string_view type) {
   // `customer` and `aws` are those of S3 Tables.
-  constexpr auto kTypes =
-      std::to_array<std::string_view>({"", "table", "managed_table", "external_table", "index_table", "managed",
-                                       "external", "governed", "iceberg", "delta", "hudi", "customer", "aws", "unknown",
-                                       "view", "virtual_view", "materialized_view", "external_materialized_view", "metric_view"});
+  constexpr auto kTypes = std::to_array<std::string_view>(
+      {"", "table", "managed_table", "external_table", "index_table", "managed", "external", "governed", "iceberg",
+       "delta", "hudi", "customer", "aws", "unknown", "view", "virtual_view", "materialized_view",
+       "external_materialized_view", "metric_view"});
   return std::ranges::find(kTypes, absl::AsciiStrToLower(type)) != kTypes.end();
 }
 
