@@ -57,7 +57,7 @@ Result<std::vector<Decision>> AccessDesk::check(std::span<const Question> questi
     }
     if (asked_here.empty()) continue;
     access::Checker checker(*graphs_[i], estates[i]->facts(),
-                            {options.model, options.filter_listings, options.compute});
+                            {options.model, options.filter_listings, options.compute, {warehouse_, *estates[i]}});
     if (std::string fault = checker.fault(); !fault.empty()) return {.error = mask_secrets(fault)};
     checker.expect(askers);
     for (const std::size_t k : asked_here) {

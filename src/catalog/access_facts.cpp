@@ -21,7 +21,7 @@ void AccessFacts::append(AccessFacts other) {
   take(&AccessFacts::creator_grants, &AccessFacts::group_members, &AccessFacts::compute,
        &AccessFacts::instance_profiles, &AccessFacts::storage_access, &AccessFacts::ranger_policies,
        &AccessFacts::lake_permissions, &AccessFacts::lake_locations, &AccessFacts::lake_settings,
-       &AccessFacts::listings);
+       &AccessFacts::listings, &AccessFacts::marked_records);
 }
 
 }  // namespace viewshed::catalog

@@ -96,7 +96,7 @@ struct LakePermission {
   /// An ARN, an account id or `kIamAllowedPrincipals`.
   std::string principal;
   On on = On::kCatalog;
-  /// `name` is empty for a database, and for all the tables of one.
+  /// `name` is empty for a database, and for all the tables of one. `database` is empty too for all tables.
   ObjectName object;
   /// In lower case. No `columns` means all but `excluded_columns`.
   std::vector<std::string> columns;
@@ -107,6 +107,8 @@ struct LakePermission {
   std::vector<std::string> permissions;
   std::vector<std::string> grantable;
   Place place;
+  /// Why it may not hold. Empty if it surely does.
+  std::string doubt;
 };
 
 /// Storage that is registered with Lake Formation.
@@ -171,6 +173,16 @@ struct FileListing {
   [[nodiscard]] Place place_of(const ListedFile& file) const;
 };
 
+/// A record of an export that was not understood whole. Verdicts on its principal and object are unknown.
+struct MarkedRecord {
+  /// The message of the load error that reports it. Once the user accepts that error, the mark counts for nothing.
+  std::string gap;
+  /// With no name, it may concern anybody.
+  Principal principal;
+  /// With no `name` it may concern a whole database, and with no `database` anything.
+  ObjectName object;
+};
+
 struct AccessFacts {
   /// Which exports were given, even if they were empty. Each is taken to be complete.
   struct Given {
@@ -197,6 +209,7 @@ struct AccessFacts {
   std::vector<LakeLocation> lake_locations;
   std::vector<LakeSettings> lake_settings;
   std::vector<FileListing> listings;
+  std::vector<MarkedRecord> marked_records;
 
   void append(AccessFacts other);
 };

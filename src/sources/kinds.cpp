@@ -15,14 +15,8 @@
 #include "sources/embedded/shell.h"
 #include "sources/embedded/yaml_strings.h"
 #include "sources/engines.h"
-#include "sources/exports/access_exports.h"
 #include "sources/exports/beeline.h"
-#include "sources/exports/databricks_grants.h"
-#include "sources/exports/drill.h"
-#include "sources/exports/glue.h"
-#include "sources/exports/mounts.h"
-#include "sources/exports/site_file.h"
-#include "sources/exports/ucx_tables.h"
+#include "sources/exports/export_kinds.h"
 #include "sources/formats/json.h"
 #include "sources/snapshot/snapshot.h"
 #include "sources/unread.h"
@@ -130,23 +124,7 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"dbt: a project's folder, a manifest.json, or a model", is_dbt_file, read_dbt_file},
     {"a shell script that gives SQL to hive, beeline or spark-sql", is_shell_with_sql, read_shell},
     {"YAML with statements in its strings", is_yaml_with_sql, read_yaml_strings},
-    {"AWS Glue JSON: get-databases, get-tables, get-partitions, get-user-defined-functions", is_glue, read_glue},
-    {"UCX tables: CSV with database, name, object_type and table_format", is_ucx_tables, read_ucx_tables},
-    {"UCX grants: CSV with principal, action_type, database and any_file", is_ucx_grants, read_ucx_grants},
-    {"Databricks SHOW GRANTS: CSV with Principal, ActionType, ObjectType and ObjectKey", is_show_grants,
-     read_show_grants},
-    {"UCX storage access: CSV with role_arn and resource_path, or prefix and client_id", is_storage_access,
-     read_storage_access},
-    {"Databricks compute JSON: clusters, warehouses, warehouse settings, instance profiles", is_compute, read_compute},
-    {"Lake Formation JSON: list-permissions, list-resources, get-data-lake-settings", is_lake_formation,
-     read_lake_formation},
-    {"Ranger policies: the JSON of an export", is_ranger, read_ranger},
-    {"file permissions: the output of hdfs dfs -getfacl -R or -ls -R", is_file_listing, read_file_listing},
-    {"group membership: as /etc/group, or CSV with user and group", is_groups, read_groups},
-    {"a Drill view: .view.drill", is_drill_view, read_drill_view},
-    {"Drill storage plugins: the JSON of /storage.json", is_drill_storage, read_drill_storage},
-    {"a Hadoop or Hive site file: XML with a <configuration> root", is_site_file, read_site_file},
-    {"Databricks mounts: JSON or CSV with mountPoint and source, or a printed MountInfo list", is_mounts, read_mounts},
+    {kExportKinds, holds_exports, read_exports},
     {"Beeline's output of SHOW CREATE TABLE or SHOW GRANT, as table, tsv2 or csv2", is_beeline_output,
      read_beeline_output},
 });

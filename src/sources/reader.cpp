@@ -33,24 +33,16 @@ void InputFile::for_each_record(FieldNames fields, std::vector<Problem>& errors,
 }
 
 void InputFile::for_each_document(std::vector<Problem>& errors, absl::FunctionRef<void(const Value&)> visit) const {
+  // Finding the file's kind has looked at this one.
+  json.forget_uses();
   visit(json);
-  const auto fault = read_json(text.at({json.span.end, text.span.end}), [&](const Value& document) {
-    visit(document);
-    return true;
-  });
-  if (fault) errors.push_back(*fault);
-}
-
-void for_each_page(const InputFile& file, Reading& reading, absl::FunctionRef<void(const Value&)> visit) {
-  std::optional<Place> open_token;
-  file.for_each_record({}, reading.report.errors, [&](const Value& page) {
-    visit(page);
-    const Value& token = page[page.has("NextToken") ? "NextToken" : "next_page_token"];
-    open_token = token.text.empty() ? std::nullopt : std::optional(file.place_of(token));
-  });
-  if (!open_token) return;
-  reading.add_error("a page token is left, so the export holds only part of the list; fetch all pages into one file",
-                    *open_token, ProblemCode::kIncompleteExport);
+  for (const Span span : later_documents.value_or(std::vector<Span>{{json.span.end, text.span.end}})) {
+    const auto fault = read_json(text.at(span), [&](const Value& document) {
+      visit(document);
+      return true;
+    });
+    if (fault) errors.push_back(*fault);
+  }
 }
 
 void for_each_line(const InputFile& file, absl::FunctionRef<void(std::string_view, Span)> visit) {

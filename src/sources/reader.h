@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
 #include <functional>
@@ -34,6 +35,8 @@ struct InputFile {
   std::vector<std::pair<std::string, std::string>> settings;
   /// The text of another file of the run, by its path. Nothing if it is not among the sources. May be null.
   std::function<std::optional<Place>(const std::string& path)> open_source;
+  /// Set if the file holds documents of several kinds: those after `json` that are of its kind.
+  std::optional<std::vector<Span>> later_documents;
 
   [[nodiscard]] Place place_of(const Value& value) const { return text.at(value.span); }
 
@@ -66,6 +69,8 @@ struct Reading {
   catalog::LoadReport report;
   /// Why nothing in the file can be used.
   std::optional<Problem> refusal;
+  /// The errors that `mark_unknown` has given, so that each is given once.
+  absl::flat_hash_set<std::string> unknowns;
 
   void add_error(std::string message, Place place, ProblemCode code = ProblemCode::kInvalidInput) {
     report.errors.push_back({code, std::move(message), std::move(place)});
@@ -76,9 +81,6 @@ struct Reading {
     add_error(std::move(reason), std::move(place), ProblemCode::kUnreadFile);
   }
 };
-
-/// Visits each JSON document, or each item of one that is an array. A page token in the last is an error.
-void for_each_page(const InputFile& file, Reading& reading, absl::FunctionRef<void(const Value&)> visit);
 
 /// Visits each line, without its line break.
 void for_each_line(const InputFile& file, absl::FunctionRef<void(std::string_view, Span)> visit);

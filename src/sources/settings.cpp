@@ -20,7 +20,14 @@ using catalog::Property;
 class References {
  public:
   void add(const Properties& settings) {
-    for (const Property& setting : settings) values_[setting.key] = setting.value;
+    for (const Property& setting : settings) {
+      // As in Hadoop, a reference to the setting itself stays as it is written.
+      if (absl::StrContains(setting.value, absl::StrCat("${", setting.key, "}"))) {
+        values_.erase(setting.key);
+      } else {
+        values_[setting.key] = setting.value;
+      }
+    }
   }
 
   /// Nothing if references go round in a circle, or past the limits.

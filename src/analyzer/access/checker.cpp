@@ -62,8 +62,18 @@ class Trial {
     add(decision_.verdict, request.notes);
   }
 
-  Decision finish() && {
+  /// `gap` is one that could turn the verdict either way, or empty.
+  Decision finish(std::string gap) && {
     if (decision_.reasons.empty()) decision_.reasons.emplace_back("the statement needs no privilege");
+    if (!gap.empty()) {
+      if (decision_.verdict != Verdict::kUnknown) {
+        const bool allows = decision_.verdict == Verdict::kAllow;
+        decision_.reasons.insert(decision_.reasons.begin(),
+                                 absl::StrCat("by what was read, the statement is ", allows ? "allowed" : "denied"));
+      }
+      decision_.reasons.insert(decision_.reasons.begin(), std::move(gap));
+      decision_.verdict = Verdict::kUnknown;
+    }
     if (!identity_.taken_as.empty()) {
       add(decision_.verdict, {absl::StrCat(gate_.people().name_of(person()), " is taken as a member of that ",
                                            identity_.taken_as, ", and of nothing else")});
@@ -272,8 +282,9 @@ Decision Checker::decide(const Asker& written, const resolver::Statement& statem
                                         ? absl::StrCat(asker.user, " does not hold the role ", asker.role)
                                         : absl::StrCat("no source gives the members of the role ", asker.role)});
   }
-  trial.judge(request_of(statement, graph_, facts_));
-  return std::move(trial).finish();
+  const Request request = request_of(statement, graph_, facts_);
+  trial.judge(request);
+  return std::move(trial).finish(options_.gaps.touching(request, gate_->people(), identity.in_full));
 }
 
 }  // namespace viewshed::analyzer::access

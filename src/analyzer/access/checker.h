@@ -6,6 +6,7 @@
 #include <string>
 
 #include "analyzer/access/gate.h"
+#include "analyzer/access/load_gaps.h"
 #include "resolver/view_graph.h"
 #include "viewshed/access.h"
 
@@ -15,6 +16,7 @@ struct CheckerOptions {
   Model model = Model::kSqlStandard;
   bool filter_listings = false;
   std::string compute;
+  LoadGaps gaps;
 };
 
 /// Decides statements under one model. It sees tables and views only through the graph's catalog, which may look them

@@ -92,6 +92,10 @@ std::optional<std::string_view> command_in(std::string_view line) {
   return is_connection || is_plain || prompt.starts_with(". . ") ? std::optional(command) : std::nullopt;
 }
 
+bool starts_change(std::string_view text) {
+  return is_among(take_word(text), {"CREATE", "ALTER", "DROP", "GRANT", "REVOKE", "DENY"});
+}
+
 bool is_failure(std::string_view line) { return starts_with_any(line, {"Error: ", "FAILED: "}); }
 
 bool is_log_line(std::string_view line) {
@@ -221,7 +225,8 @@ class OutputReader {
       append_row(line);
     } else if (state_ == State::kGrants) {
       append_cells(line);
-    } else if (state_ == State::kBetweenResults) {
+    } else if (state_ == State::kBetweenResults || starts_change(line) ||
+               (state_ == State::kPreamble && follows_rule)) {
       reading_.add_error("this line belongs to no result that viewshed reads", place_of(line));
       state_ = State::kUnusedResult;
     }
@@ -231,6 +236,10 @@ class OutputReader {
     if (const std::optional<std::string_view> command = command_in(line)) {
       start(State::kBetweenResults, line);
       command_ = line.starts_with(". . ") ? absl::StrCat(command_, " ", *command) : std::string(*command);
+      if (!line.starts_with(". . ") && starts_change(*command)) {
+        reading_.add_error("a statement that was typed at a prompt is not applied; export again, or put it in a script",
+                           place_of(line), ProblemCode::kUnsupported);
+      }
       std::string_view words = command_;
       if (is_among(take_word(words), {"USE"})) database_ = absl::StrReplaceAll(take_word(words), {{"`", ""}});
     } else if (is_failure(line)) {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/wording.h"
+#include "sources/exports/records.h"
 #include "sources/merge.h"
 
 namespace viewshed::sources {
@@ -21,6 +22,8 @@ using Kind = Securable::Kind;
 
 constexpr FieldNames kShowGrantsColumns = {"Principal", "ObjectType", "ObjectKey"};
 constexpr FieldNames kUcxColumns = {"principal", "action_type", "database", "any_file"};
+constexpr FieldNames kTableAclPrivileges = {
+    "ALL", "CREATE", "CREATE_NAMED_FUNCTION", "MODIFY", "MODIFY_CLASSPATH", "OWN", "READ_METADATA", "SELECT", "USAGE"};
 
 constexpr auto kObjectTypes = std::to_array<std::pair<std::string_view, Kind>>({
     {"CATALOG$", Kind::kCatalog},
@@ -45,9 +48,10 @@ class GrantsReader {
     const auto type = std::ranges::find_if(
         kObjectTypes, [&](const auto& known) { return same_field_name(known.first, row["ObjectType"].text); });
     if (type == kObjectTypes.end()) {
-      reading_.add_error("this grant's ObjectType is not one of the Hive metastore's", file_.place_of(row));
-      return;
+      mark_unknown("ObjectType", row["ObjectType"].text, file_.place_of(row), reading_);
+      return row.ignore_all();
     }
+    row.ignore({"Database", "ExportTimestamp"});
     // The names of this metastore hold no dot, so it does not matter where the backticks stand.
     std::vector<std::string> parts =
         absl::StrSplit(unquoted(row["ObjectKey"].text_unless_null()), '.', absl::SkipEmpty());
@@ -68,6 +72,8 @@ class GrantsReader {
 
   void read_ucx_row(const Value& row) {
     const auto cell = [&row](std::string_view column) { return row[column].text_unless_null(); };
+    // The first of these that is set names the object.
+    row.ignore({"table", "view", "udf", "database", "any_file", "anonymous_function"});
     Securable on;
     if (!cell("table").empty() || !cell("view").empty()) {
       on = {Kind::kTable, ObjectName::of(cell("database"), cell("table").empty() ? cell("view") : cell("table"))};
@@ -84,8 +90,8 @@ class GrantsReader {
     if (!file_.json.is_null() || (row.has("table") && row.has("view") && row.has("udf") && row.has("any_file"))) {
       add(row, cell("catalog"), on);
     } else {
-      reading_.add_error("this row lacks its table, view, udf or any_file cell; export every column",
-                         file_.place_of(row));
+      reject_record(row, file_.text, "this row lacks its table, view, udf or any_file cell; export every column",
+                    reading_);
     }
   }
 
@@ -102,26 +108,30 @@ class GrantsReader {
   void add(const Value& row, std::string_view catalog, const Securable& on) {
     if (!catalog.empty() && !names_metastore(catalog, Dialect::kSpark)) {
       ++in_other_catalogs_;
-      return;
+      return row.ignore_all();
     }
     const std::string principal = unquoted(row["principal"].text);
     std::vector<std::string> actions = row["ActionTypes"].strings();
     if (!row["ActionType"].text.empty()) actions.push_back(row["ActionType"].text);
     const bool lacks_object = on.object.database.empty() && (on.kind == Kind::kDatabase || on.kind == Kind::kTable);
     if (principal.empty() || actions.empty() || lacks_object) {
-      reading_.add_error("this grant lacks its principal, its action or its object", file_.place_of(row));
-      return;
+      return reject_record(row, file_.text, "this grant lacks its principal, its action or its object", reading_);
     }
+    const RecordScope scope{{.name = principal}, on.kind == Kind::kFunction ? ObjectName() : on.object};
     for (const std::string& written : actions) {
       const std::string action = absl::StrReplaceAll(absl::AsciiStrToUpper(written), {{" ", "_"}});
       std::string_view privilege = absl::StripSuffix(action, "_PRIVILEGES");
       const bool denied = absl::ConsumePrefix(&privilege, "DENIED_");
+      if (std::ranges::count(kTableAclPrivileges, privilege) == 0) {
+        mark_unknown("privilege", privilege, file_.place_of(row), reading_, scope);
+      }
       merger_.add(catalog::Grant{.on = on,
                                  .principal = {.name = principal},
                                  .privilege = std::string(privilege),
                                  .denied = denied,
                                  .place = file_.place_of(row)});
     }
+    mark_unused(row, file_.text, reading_, scope);
   }
 
   const InputFile& file_;
@@ -136,8 +146,7 @@ bool is_show_grants(const InputFile& file) { return file.has_records(kShowGrants
 
 void read_show_grants(const InputFile& file, Reading& reading) {
   GrantsReader reader(file, reading);
-  file.for_each_record(kShowGrantsColumns, reading.report.errors,
-                       [&](const Value& row) { reader.read_show_grants_row(row); });
+  read_records(file, kShowGrantsColumns, reading, [&](const Value& row) { reader.read_show_grants_row(row); });
   reader.finish();
 }
 
@@ -145,7 +154,7 @@ bool is_ucx_grants(const InputFile& file) { return file.has_records(kUcxColumns)
 
 void read_ucx_grants(const InputFile& file, Reading& reading) {
   GrantsReader reader(file, reading);
-  file.for_each_record(kUcxColumns, reading.report.errors, [&](const Value& row) { reader.read_ucx_row(row); });
+  read_records(file, kUcxColumns, reading, [&](const Value& row) { reader.read_ucx_row(row); });
   reader.finish();
 }
 

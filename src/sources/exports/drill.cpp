@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/secrets.h"
+#include "sources/exports/records.h"
 #include "sources/merge.h"
 
 namespace viewshed::sources {
@@ -16,6 +17,8 @@ namespace {
 
 /// Empty if a field is `*`, since the names then no longer go by position.
 std::vector<catalog::Field> view_columns(const Value& fields) {
+  // The other keys of a field only refine its type.
+  fields.ignore_all();
   std::vector<catalog::Field> columns;
   for (const Value& field : fields.children) {
     if (field["name"].text.starts_with('*')) return {};
@@ -45,11 +48,12 @@ void keep_secrets(const InputFile& file, std::string_view plugin, const Value& s
 void read_plugin(const InputFile& file, std::string_view name, const Value& config, Reading& reading) {
   const std::string plugin = absl::AsciiStrToLower(name);
   keep_secrets(file, plugin, config, reading);
-  if (config["type"].text != "file") return;
+  // No other type of plugin gives paths a meaning.
+  if (config["type"].text != "file") return config.ignore_all();
+  config.ignore({"config", "formats", "enabled", "credentialsProvider", "authMode", "oAuthConfig"});
   const Value& connection = config["connection"];
   if (connection.text.empty()) {
-    reading.add_error(absl::StrCat("file plugin ", plugin, " has no connection"), file.place_of(config));
-    return;
+    return reject_record(config, file.text, absl::StrCat("file plugin ", plugin, " has no connection"), reading);
   }
   const auto add = [&](std::string schema, const Value& location) {
     const std::string_view root = absl::StripSuffix(connection.text, "/");
@@ -57,7 +61,8 @@ void read_plugin(const InputFile& file, std::string_view name, const Value& conf
                                               absl::StrCat(root, "/", absl::StripPrefix(location.text, "/")),
                                               file.place_of(location.is_null() ? connection : location)});
   };
-  for (const Value& workspace : config["workspaces"].children) {
+  for (const Value& workspace : config["workspaces"].entries()) {
+    workspace.ignore({"writable", "defaultInputFormat", "allowAccessOutsideWorkspace"});
     add(absl::StrCat(plugin, ".", absl::AsciiStrToLower(workspace.key)), workspace["location"]);
   }
   // The plugin's own name stands for its default workspace, which is its root unless it is defined.
@@ -75,15 +80,14 @@ bool is_drill_view(const InputFile& file) {
 
 void read_drill_view(const InputFile& file, Reading& reading) {
   Merger merger(reading.facts, reading.report);
-  file.for_each_document(reading.report.errors, [&](const Value& definition) {
+  read_records(file, {}, reading, [&](const Value& definition) {
     const std::string schema = absl::StrJoin(definition["workspaceSchemaPath"].strings(), ".");
     catalog::View view{.name = ObjectName::of(schema.empty() ? file.database : schema, definition["name"].text),
                        .syntax = {.dialect = Dialect::kDrill},
                        .columns = view_columns(definition["fields"]),
                        .place = file.place_of(definition["name"])};
     if (view.name.name.empty() || definition["sql"].text.empty()) {
-      reading.add_error("a Drill view needs a name and its sql", file.place_of(definition));
-      return;
+      return reject_record(definition, file.text, "a Drill view needs a name and its sql", reading);
     }
     view.default_database = view.name.database;
     view.body = Place::whole(absl::StrCat(file.text.source->name(), "#", view.name.str()), definition["sql"].text);
@@ -99,9 +103,9 @@ bool is_drill_storage(const InputFile& file) {
 }
 
 void read_drill_storage(const InputFile& file, Reading& reading) {
-  file.for_each_record({}, reading.report.errors, [&](const Value& record) {
+  read_records(file, {}, reading, [&](const Value& record) {
     if (is_plugin(record)) read_plugin(file, record["name"].text, record["config"], reading);
-    for (const Value& config : record["storage"].children) read_plugin(file, config.key, config, reading);
+    for (const Value& config : record["storage"].entries()) read_plugin(file, config.key, config, reading);
   });
 }
 

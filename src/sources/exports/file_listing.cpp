@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "sources/definitions.h"
 #include "sources/exports/access_exports.h"
 
 namespace viewshed::sources {
@@ -122,7 +123,7 @@ class ListingReader {
     } else if (line.starts_with("ls: ") || line.starts_with("getfacl: ")) {
       reading_.add_error("the command failed here, so part of the tree is not listed", file_.text.at(span),
                          ProblemCode::kIncompleteExport);
-    } else if (!is_chatter(line) && (block_ || !listing_.files.empty())) {
+    } else if (!is_chatter(line) && (block_ || !listing_.files.empty() || find_definition(line))) {
       reading_.add_error("this line is no output of getfacl or ls", file_.text.at(span));
       if (block_) block_->node.permissions.hides_acl = true;
     }

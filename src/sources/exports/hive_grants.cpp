@@ -10,6 +10,8 @@
 #include <optional>
 #include <utility>
 
+#include "sources/exports/records.h"
+
 namespace viewshed::sources {
 namespace {
 
@@ -19,6 +21,11 @@ using catalog::Securable;
 constexpr FieldNames kGrantColumns = {"database", "table", "principal_name", "principal_type", "privilege"};
 constexpr FieldNames kMemberColumns = {"principal_name", "principal_type", "grant_option"};
 constexpr FieldNames kRoleColumns = {"role", "grant_option"};
+/// Those of SQL-standard and of legacy authorization.
+constexpr FieldNames kHivePrivileges = {"ALL",    "ALTER",         "ALTER_DATA", "ALTER_METADATA", "CREATE",
+                                        "DELETE", "DROP",          "INDEX",      "INSERT",         "LOCK",
+                                        "SELECT", "SHOW_DATABASE", "UPDATE"};
+constexpr FieldNames kGrantHistory = {"grantor", "grantor_type", "grant_time"};
 
 std::optional<Principal> principal_of(std::string_view type, std::string_view name) {
   if (name.empty()) return std::nullopt;
@@ -39,25 +46,29 @@ void read_grant(const Value& row, const Place& place, Reading& reading) {
   Securable on{.object = ObjectName::of(level(row["database"]), level(row["table"])),
                .partition = absl::StrReplaceAll(level(row["partition"]), {{", ", "/"}})};
   if (!principal || row["privilege"].text.empty()) {
-    reading.add_error("this grant lacks its principal, the principal's type or its privilege", place);
-    return;
+    return reject_record(row, place, "this grant lacks its principal, the principal's type or its privilege", reading);
   }
   if (absl::StrContains(on.object.str(), '*') || (on.object.database.empty() && !on.object.name.empty())) {
-    reading.add_error("this grant is on a pattern, as Ranger's are; give Ranger's own export instead", place);
-    return;
+    return reject_record(row, place, "this grant is on a pattern, as Ranger's are; give Ranger's own export instead",
+                         reading);
   }
   if (!on.object.database.empty()) {
     on.kind = on.object.name.empty() ? Securable::Kind::kDatabase : Securable::Kind::kTable;
   }
+  const RecordScope scope{*principal, on.object};
+  const std::string privilege = absl::AsciiStrToUpper(row["privilege"].text);
+  if (std::ranges::count(kHivePrivileges, privilege) == 0) mark_unknown("privilege", privilege, place, reading, scope);
   for (const std::string_view column : absl::StrSplit(level(row["column"]), ',')) {
     on.column = absl::AsciiStrToLower(absl::StripAsciiWhitespace(column));
     reading.facts.grants.push_back({.on = on,
                                     .principal = *principal,
-                                    .privilege = absl::AsciiStrToUpper(row["privilege"].text),
+                                    .privilege = privilege,
                                     .grant_option = row["grant_option"].is_true(),
                                     .grantor = std::string(row["grantor"].text_unless_null()),
                                     .place = place});
   }
+  row.ignore(kGrantHistory);
+  mark_unused(row, place, reading, scope);
   reading.facts.access.given.hive_grants = true;
   if (principal->kind == Principal::Kind::kRole) reading.facts.roles.insert(principal->name);
 }
@@ -65,13 +76,15 @@ void read_grant(const Value& row, const Place& place, Reading& reading) {
 void add_member(std::string_view role, const std::optional<Principal>& member, const Value& row, const Place& place,
                 Reading& reading) {
   if (role.empty() || !member) {
-    reading.add_error("this row lacks its role, its principal or the principal's type", place);
-    return;
+    return reject_record(row, place, "this row lacks its role, its principal or the principal's type", reading);
   }
   const std::string name = absl::AsciiStrToLower(role);
   reading.facts.roles.insert(name);
   // Everyone is in `public`, and a metastore lists no members for it.
-  if (name != "public") reading.facts.role_members.push_back({name, *member, row["grant_option"].is_true()});
+  const bool is_admin = row["grant_option"].is_true();
+  if (name != "public") reading.facts.role_members.push_back({name, *member, is_admin});
+  row.ignore(kGrantHistory);
+  mark_unused(row, place, reading);
 }
 
 void read_role_names(std::string_view result, Reading& reading) {

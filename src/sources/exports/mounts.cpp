@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "sources/exports/records.h"
+
 namespace viewshed::sources {
 namespace {
 
@@ -62,7 +64,7 @@ std::string_view take_argument(std::string_view& text, std::string_view name) {
 void read_printed_list(const InputFile& file, Reading& reading) {
   const std::string_view text = file.text.text();
   const auto place_of = [&](std::string_view part) {
-    const auto begin = static_cast<std::uint32_t>(part.data() - text.data());
+    const auto begin = static_cast<std::uint32_t>(part.data() - file.text.source->text().data());
     return file.text.at({begin, begin + static_cast<std::uint32_t>(part.size())});
   };
   const std::size_t first = text.find(kPrinted);
@@ -96,13 +98,14 @@ void read_mounts(const InputFile& file, Reading& reading) {
     read_printed_list(file, reading);
   } else {
     const std::string_view point = is_ucx ? "name" : "mountPoint";
-    file.for_each_record({point, "source"}, reading.report.errors, [&](const Value& row) {
+    read_records(file, {point, "source"}, reading, [&](const Value& row) {
+      row.ignore({"encryptionType"});
       const Value& source = row["source"];
       add_mount(row[point].text, source.text, file.place_of(source.text.empty() ? row : source), reading);
     });
   }
   reading.facts.is_databricks = true;
-  reading.facts.has_mount_table = !is_ucx || !reading.facts.mounts.empty();
+  reading.facts.has_mount_table |= !is_ucx || !reading.facts.mounts.empty();
   if (!reading.facts.has_mount_table) {
     reading.report.warnings.push_back({ProblemCode::kIncompleteExport,
                                        "UCX lists no mounts, as it also does when it is not allowed to see them",

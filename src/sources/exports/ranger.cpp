@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
@@ -6,6 +7,7 @@
 #include <utility>
 
 #include "sources/exports/access_exports.h"
+#include "sources/exports/records.h"
 
 namespace viewshed::sources {
 namespace {
@@ -13,13 +15,30 @@ namespace {
 using catalog::Principal;
 using catalog::RangerPolicy;
 
+/// Those of the Hive and HDFS services, with Cloudera's for storage handlers.
+constexpr FieldNames kRangerLevels = {"database", "table", "column", "udf",          "url",        "hiveservice",
+                                      "global",   "path",  "tag",    "storage-type", "storage-url"};
+constexpr FieldNames kRangerAccesses = {"select",       "update",  "create",    "drop",    "alter",     "index",
+                                        "lock",         "read",    "write",     "execute", "repladmin", "serviceadmin",
+                                        "tempudfadmin", "refresh", "rwstorage", "all",     "_all",      "_read"};
+constexpr FieldNames kRangerItemLists = {"policyItems",    "allowExceptions",     "denyPolicyItems",
+                                         "denyExceptions", "dataMaskPolicyItems", "rowFilterPolicyItems"};
+/// Services that guard neither a metastore's tables nor their files, and the levels that only they have.
+constexpr FieldNames kUnrelatedServices = {
+    "atlas", "elasticsearch",   "hbase", "kafka",         "kafka-connect",   "kms",  "knox",  "kudu",
+    "kylin", "nestedstructure", "nifi",  "nifi-registry", "schema-registry", "solr", "sqoop", "storm",
+    "yarn"};
+constexpr FieldNames kUnrelatedLevels = {"collection",    "column-family", "entity", "entity-type", "keyname",
+                                         "nifi-resource", "queue",         "topic",  "topology",    "type-category"};
+
 bool is_policy(const Value& value) {
   return value["resources"].is_object() && (value.has("service") || value.has("name"));
 }
 
 bool is_export(const Value& value) {
   const Value& policies = value["policies"];
-  return policies.is_array() && (value.has("metaDataInfo") || std::ranges::any_of(policies.children, is_policy));
+  return policies.is_array() &&
+         (value.has_any({"metaDataInfo", "policyVersion"}) || std::ranges::any_of(policies.children, is_policy));
 }
 
 /// Ranger's own default, where the key is absent.
@@ -31,71 +50,197 @@ double number_in(const Value& value) {
   return absl::SimpleAtod(value.text, &number) ? number : 0;
 }
 
-RangerPolicy::Resource resource_of(const Value& value) {
-  RangerPolicy::Resource resource;
-  for (const Value& level : value.children) {
-    resource.levels.push_back({.kind = absl::AsciiStrToLower(level.key),
-                               .values = level["values"].strings(),
-                               .excludes = level["isExcludes"].is_true(),
-                               .recursive = level["isRecursive"].is_true()});
+/// A tag policy prefixes each access with its service.
+bool is_known_access(std::string_view access) {
+  if (const std::size_t colon = access.find(':'); colon != std::string_view::npos) {
+    if (!is_any_field(access.substr(0, colon), {"hive", "hdfs"})) return true;
+    access.remove_prefix(colon + 1);
   }
-  return resource;
+  return std::ranges::count(kRangerAccesses, access) > 0;
 }
 
-RangerPolicy::Item item_of(const Value& value) {
-  RangerPolicy::Item item{.conditional = !value["conditions"].children.empty()};
-  for (const Value& access : value["accesses"].children) {
-    if (is_true_or_absent(access["isAllowed"])) item.accesses.push_back(absl::AsciiStrToLower(access["type"].text));
-  }
-  for (const auto& [key, kind] :
-       {std::pair("users", Principal::Kind::kUser), std::pair("groups", Principal::Kind::kGroup),
-        std::pair("roles", Principal::Kind::kRole)}) {
-    for (const Value& name : value[key].children) item.principals.push_back({kind, name.text});
-  }
-  const std::string& mask = value["dataMaskInfo"]["dataMaskType"].text;
-  item.effect = absl::StripAsciiWhitespace(mask.empty() ? value["rowFilterInfo"]["filterExpr"].text : mask);
-  if (item.effect == "MASK_NONE") item.effect.clear();
-  return item;
-}
-
-std::vector<RangerPolicy::Item> items_of(const Value& list) {
-  std::vector<RangerPolicy::Item> items;
-  items.reserve(list.children.size());
-  for (const Value& item : list.children) items.push_back(item_of(item));
-  return items;
-}
-
-RangerPolicy policy_of(const InputFile& file, const Value& value) {
-  // Within a zone, its own policies take the place of the others.
-  const bool is_zoned = !value["zoneName"].text.empty();
-  RangerPolicy policy{
-      .name = value["name"].text,
-      .service = value["service"].text,
-      .overrides = number_in(value["policyPriority"]) > 0 || is_zoned,
-      .conditional = !value["conditions"].children.empty() || !value["validitySchedules"].children.empty() || is_zoned,
-      .denies_all_else = value["isDenyAllElse"].is_true(),
-      .resources = {resource_of(value["resources"])},
-      .place = file.place_of(value.has("name") ? value["name"] : value)};
-  for (const Value& more : value["additionalResources"].children) policy.resources.push_back(resource_of(more));
-  if (const double type = number_in(value["policyType"]); type != 0) {
-    policy.type = type == 1 ? RangerPolicy::Type::kMask : RangerPolicy::Type::kRowFilter;
-    policy.allow = items_of(value[type == 1 ? "dataMaskPolicyItems" : "rowFilterPolicyItems"]);
-    return policy;
-  }
-  policy.allow = items_of(value["policyItems"]);
-  policy.allow_exceptions = items_of(value["allowExceptions"]);
-  policy.deny = items_of(value["denyPolicyItems"]);
-  policy.deny_exceptions = items_of(value["denyExceptions"]);
-  return policy;
+/// The one database or table that the policy is about, if it is about only one.
+ObjectName sole_object_of(const RangerPolicy& policy) {
+  const auto sole_value = [&policy](std::string_view kind) {
+    const auto& levels = policy.resources.front().levels;
+    const auto level = std::ranges::find(levels, kind, &RangerPolicy::Level::kind);
+    const bool is_sole = policy.resources.size() == 1 && level != levels.end() && !level->excludes &&
+                         level->values.size() == 1 && level->values[0].find_first_of("*?{$") == std::string::npos;
+    return is_sole ? level->values[0] : "";
+  };
+  const std::string database = sole_value("database");
+  return ObjectName::of(database, database.empty() ? "" : sole_value("table"));
 }
 
 /// Old versions do not state the type of service.
-bool governs_tables_or_files(const Value& policy) {
-  const std::string type = absl::AsciiStrToLower(policy["serviceType"].text);
-  if (!type.empty()) return type == "hive" || type == "hdfs" || type == "tag";
+std::string service_type_of(const Value& policy) {
+  const std::string& stated = policy["serviceType"].text;
+  if (!stated.empty()) return absl::AsciiStrToLower(stated);
   const Value& resources = policy["resources"];
-  return resources.has("database") || resources.has("url") || resources.has("path") || resources.has("tag");
+  if (resources.has_any({"database", "url", "hiveservice", "global"})) return "hive";
+  if (resources.has("path")) return "hdfs";
+  return resources.has("tag") ? "tag" : "";
 }
+
+class RangerReader {
+ public:
+  RangerReader(const InputFile& file, Reading& reading) : file_(file), reading_(reading) {}
+
+  void read(const Value& page) {
+    if (!page.has("policies")) return read_policy(page);
+    count_policies(page);
+    page.ignore({"metaDataInfo", "pageSize", "resultSize", "sortType", "sortBy", "queryTimeMS", "listSize"});
+    read_service(page);
+    // A plugin's policy cache keeps these apart.
+    read_service(page["tagPolicies"]);
+    for (const Value& zone : page["securityZones"].entries()) {
+      zone.ignore({"zoneName", "resources", "containsAssociatedTagService"});
+      for (const Value& policy : zone["policies"].items()) read_policy(policy);
+    }
+  }
+
+  void finish() {
+    finish_list();
+    if (of_other_services_ == 0) return;
+    reading_.report.warnings.push_back(
+        {ProblemCode::kUnsupported,
+         absl::StrCat("left out the policies of services other than Hive and HDFS (", of_other_services_, ")"),
+         file_.text.at({})});
+  }
+
+ private:
+  void count_policies(const Value& page) {
+    const auto total = static_cast<std::size_t>(std::max(number_in(page["totalCount"]), 0.0));
+    const Value& start = page["startIndex"];
+    if (total != promised_ || given_ >= promised_ || (!start.is_null() && number_in(start) == 0)) finish_list();
+    promised_ = total;
+    // A page that was saved twice makes up for no other.
+    if (start.is_null() || number_in(start) == static_cast<double>(given_)) given_ += page["policies"].children.size();
+  }
+
+  void finish_list() {
+    if (given_ < promised_) {
+      reading_.add_error(absl::StrCat("the file holds ", given_, " of ", promised_,
+                                      " policies; fetch all pages, in order, into one file"),
+                         file_.text.at({}), ProblemCode::kIncompleteExport);
+    }
+    given_ = 0;
+  }
+
+  void read_service(const Value& service) {
+    service.ignore({"serviceName", "serviceId", "policyVersion", "policyUpdateTime", "serviceDef", "auditMode"});
+    for (const Value& setting : service["serviceConfig"].children) {
+      // Others, such as those that name superusers, can change a verdict.
+      const auto is_about = [&setting](std::string_view topic) { return absl::StrContains(setting.key, topic); };
+      if (is_about(".audit.") || is_about("service.admin.") || is_about(".policy.refresh.")) setting.ignore_all();
+    }
+    for (const Value& policy : service["policies"].items()) read_policy(policy);
+  }
+
+  void read_policy(const Value& value) {
+    const double type = number_in(value["policyType"]);
+    if (!is_policy(value) || type < 0 || type > 2) {
+      return reject_record(value, file_.text, "this policy lacks its name or resources, or is of an unknown type",
+                           reading_);
+    }
+    const std::string service = service_type_of(value);
+    if (!is_true_or_absent(value["isEnabled"])) return value.ignore_all();
+    if (is_any_field(service, {"hive", "hdfs", "tag"})) return add_policy(value);
+    if (is_any_field(service, kUnrelatedServices) ||
+        (service.empty() && value["resources"].has_any(kUnrelatedLevels))) {
+      ++of_other_services_;
+    } else {
+      mark_unknown("policies of the service", service.empty() ? value["service"].text : service,
+                   file_.place_of(value.has("name") ? value["name"] : value), reading_);
+    }
+    value.ignore_all();
+  }
+
+  void add_policy(const Value& value) {
+    value.ignore({"id", "guid", "version", "createdBy", "updatedBy", "createTime", "updateTime", "resourceSignature",
+                  "isAuditEnabled", "policyLabels", "conditions", "validitySchedules"});
+    value["options"].ignore({"POLICY_VALIDITY_SCHEDULES"});
+    // Within a zone, its own policies take the place of the others.
+    const bool is_zoned = !value["zoneName"].text.empty();
+    RangerPolicy policy{.name = value["name"].text,
+                        .service = value["service"].text,
+                        .overrides = number_in(value["policyPriority"]) > 0 || is_zoned,
+                        .conditional = !value["conditions"].children.empty() ||
+                                       !value["validitySchedules"].children.empty() || is_zoned,
+                        .denies_all_else = value["isDenyAllElse"].is_true(),
+                        .resources = {resource_of(value["resources"])},
+                        .place = file_.place_of(value.has("name") ? value["name"] : value)};
+    for (const Value& more : value["additionalResources"].items()) policy.resources.push_back(resource_of(more));
+    scope_ = {.object = sole_object_of(policy)};
+    if (const double type = number_in(value["policyType"]); type != 0) {
+      policy.type = type == 1 ? RangerPolicy::Type::kMask : RangerPolicy::Type::kRowFilter;
+      policy.allow = items_of(value[type == 1 ? "dataMaskPolicyItems" : "rowFilterPolicyItems"]);
+    } else {
+      policy.allow = items_of(value["policyItems"]);
+      policy.allow_exceptions = items_of(value["allowExceptions"]);
+      policy.deny = items_of(value["denyPolicyItems"]);
+      policy.deny_exceptions = items_of(value["denyExceptions"]);
+    }
+    // Ranger passes over the lists that belong to another type of policy.
+    for (const Value& member : value.children) {
+      if (member.use == Value::Use::kUnused && is_any_field(member.key, kRangerItemLists)) member.ignore_all();
+    }
+    mark_unused(value, file_.text, reading_, scope_);
+    reading_.facts.access.ranger_policies.push_back(std::move(policy));
+  }
+
+  RangerPolicy::Resource resource_of(const Value& value) {
+    RangerPolicy::Resource resource;
+    for (const Value& level : value.entries()) {
+      if (!is_any_field(level.key, kRangerLevels))
+        mark_unknown("kind of resource", level.key, file_.place_of(level), reading_);
+      resource.levels.push_back({.kind = absl::AsciiStrToLower(level.key),
+                                 .values = level["values"].strings(),
+                                 .excludes = level["isExcludes"].is_true(),
+                                 .recursive = level["isRecursive"].is_true()});
+    }
+    // A key here could widen the policy to any object.
+    mark_unused(value, file_.text, reading_);
+    return resource;
+  }
+
+  RangerPolicy::Item item_of(const Value& value) {
+    value.ignore({"conditions", "delegateAdmin"});
+    RangerPolicy::Item item{.conditional = !value["conditions"].children.empty()};
+    for (const Value& access : value["accesses"].items()) {
+      std::string type = absl::AsciiStrToLower(access["type"].text);
+      if (!is_known_access(type)) mark_unknown("access", type, file_.place_of(access), reading_, scope_);
+      if (is_true_or_absent(access["isAllowed"])) item.accesses.push_back(std::move(type));
+    }
+    for (const auto& [key, kind] :
+         {std::pair("users", Principal::Kind::kUser), std::pair("groups", Principal::Kind::kGroup),
+          std::pair("roles", Principal::Kind::kRole)}) {
+      for (const Value& name : value[key].items()) item.principals.push_back({kind, name.text});
+    }
+    value["dataMaskInfo"].ignore({"conditionExpr", "valueExpr"});
+    const std::string& mask = value["dataMaskInfo"]["dataMaskType"].text;
+    const std::string& filter = value["rowFilterInfo"]["filterExpr"].text;
+    item.effect = absl::StripAsciiWhitespace(mask.empty() ? filter : mask);
+    if (item.effect == "MASK_NONE") item.effect.clear();
+    return item;
+  }
+
+  std::vector<RangerPolicy::Item> items_of(const Value& list) {
+    std::vector<RangerPolicy::Item> items;
+    items.reserve(list.children.size());
+    for (const Value& item : list.items()) items.push_back(item_of(item));
+    return items;
+  }
+
+  const InputFile& file_;
+  Reading& reading_;
+  /// Of the policy being read.
+  RecordScope scope_;
+  /// Of the list whose pages are being read.
+  std::size_t given_ = 0;
+  std::size_t promised_ = 0;
+  std::size_t of_other_services_ = 0;
+};
 
 }  // namespace
 
@@ -105,38 +250,9 @@ bool is_ranger(const InputFile& file) {
 }
 
 void read_ranger(const InputFile& file, Reading& reading) {
-  std::size_t of_other_services = 0;
-  const auto read_policy = [&](const Value& value) {
-    if (!is_policy(value) || number_in(value["policyType"]) > 2) {
-      reading.add_error("this policy lacks its name or resources, or is of an unknown type", file.place_of(value));
-    } else if (!governs_tables_or_files(value)) {
-      ++of_other_services;
-    } else if (is_true_or_absent(value["isEnabled"])) {
-      reading.facts.access.ranger_policies.push_back(policy_of(file, value));
-    }
-  };
-  std::size_t given = 0;
-  std::size_t promised = 0;
-  for_each_page(file, reading, [&](const Value& page) {
-    if (!page.has("policies")) return read_policy(page);
-    given += page["policies"].children.size();
-    promised = std::max<std::size_t>(promised, page["totalCount"].count());
-    std::ranges::for_each(page["policies"].children, read_policy);
-    // A plugin's policy cache keeps these apart.
-    std::ranges::for_each(page["tagPolicies"]["policies"].children, read_policy);
-    for (const Value& zone : page["securityZones"].children)
-      std::ranges::for_each(zone["policies"].children, read_policy);
-  });
-  if (given < promised) {
-    reading.add_error(
-        absl::StrCat("the file holds ", given, " of ", promised, " policies; fetch all pages into one file"),
-        file.text.at({}), ProblemCode::kIncompleteExport);
-  }
-  if (of_other_services == 0) return;
-  reading.report.warnings.push_back(
-      {ProblemCode::kUnsupported,
-       absl::StrCat("left out the policies of services other than Hive and HDFS (", of_other_services, ")"),
-       file.text.at({})});
+  RangerReader reader(file, reading);
+  read_pages(file, reading, [&reader](const Value& page) { reader.read(page); });
+  reader.finish();
 }
 
 }  // namespace viewshed::sources

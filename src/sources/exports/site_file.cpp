@@ -30,6 +30,11 @@ std::string part_of(pugi::xml_node property, const char* part) {
   return std::string(absl::StripAsciiWhitespace(text));
 }
 
+/// Oozie's way to say that the value comes from elsewhere: `x` is `${x}`.
+bool passes_through(pugi::xml_node property) {
+  return part_of(property, "value") == absl::StrCat("${", part_of(property, "name"), "}");
+}
+
 Place place_at(const Place& file, std::ptrdiff_t offset, std::size_t size) {
   const auto begin = std::min(static_cast<std::uint32_t>(std::max<std::ptrdiff_t>(offset, 0)), file.span.end);
   return file.at({begin, std::min(begin + static_cast<std::uint32_t>(size), file.span.end)});
@@ -90,6 +95,7 @@ class SiteReader {
           {ProblemCode::kInvalidInput, "this property has no name", place_of(file, node)});
       return;
     }
+    if (passes_through(node)) return;
     const pugi::xml_node name = node.child("name").first_child();
     reading_.site_settings.push_back(
         {{std::move(key), part_of(node, "value"), place_of(file, name.empty() ? node : name)},
@@ -122,10 +128,8 @@ class SiteReader {
   std::set<fs::path> files_;
 };
 
-}  // namespace
-
-bool is_site_file(const InputFile& file) {
-  const std::string_view text = absl::StripLeadingAsciiWhitespace(file.text.text());
+bool has_configuration_root(std::string_view text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
   // The root is the first tag that is no declaration and in no comment.
   for (std::size_t at = text.starts_with('<') ? 0 : text.size(); at < text.size(); at = text.find('<', at + 1)) {
     const std::string_view tag = text.substr(at);
@@ -136,6 +140,33 @@ bool is_site_file(const InputFile& file) {
     }
   }
   return false;
+}
+
+/// Whether Hadoop could take a setting from this child of the root.
+bool may_set_something(pugi::xml_node node) {
+  if (is_named(node, "property")) return !passes_through(node);
+  return is_named(node, "configuration") || (is_named(node, "include") && !node.attribute("href").empty());
+}
+
+}  // namespace
+
+bool is_site_file(const InputFile& file) {
+  const std::string_view text = file.text.text();
+  if (!has_configuration_root(text)) return false;
+  if (absl::EndsWithIgnoreCase(file.text.source->name(), "-site.xml")) return true;
+  pugi::xml_document document;
+  if (!document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8)) {
+    return absl::StrContains(text, "<property") || absl::StrContains(text, "href=");
+  }
+  // Logback, .NET and others have a root of this name too. Logback's properties have only attributes.
+  const auto children = document.document_element().children();
+  const auto is_foreign = [](pugi::xml_node node) {
+    return node.type() == pugi::node_element && !is_named(node, "property") && !may_set_something(node);
+  };
+  const bool has_foreign = std::any_of(children.begin(), children.end(), is_foreign);
+  return children.begin() == children.end() || std::any_of(children.begin(), children.end(), [&](pugi::xml_node node) {
+           return may_set_something(node) && (!has_foreign || !node.first_child().empty() || is_named(node, "include"));
+         });
 }
 
 void read_site_file(const InputFile& file, Reading& reading) {

@@ -2,7 +2,6 @@
 
 #include <absl/functional/function_ref.h>
 
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -12,8 +11,6 @@
 /// Tables separated by commas, semicolons, tabs or bars. The header is found by its column names, so a title may stand
 /// above it. Empty rows, ruled lines and repeats of the header are passed over, and cells lose their padding.
 namespace viewshed::sources {
-
-using FieldNames = std::initializer_list<std::string_view>;
 
 /// Whether a header that has all of `columns` stands near the start of `text`.
 bool has_csv_header(std::string_view text, FieldNames columns);

@@ -95,7 +95,7 @@ void describe(auto& io, Is<catalog::RangerPolicy> auto& fact) {
 }
 
 void describe(auto& io, Is<catalog::LakePermission> auto& fact) {
-  auto& [principal, on, object, columns, excluded_columns, uri, permissions, grantable, place] = fact;
+  auto& [principal, on, object, columns, excluded_columns, uri, permissions, grantable, place, doubt] = fact;
   io("principal", principal);
   io("on", on);
   describe(io, object);
@@ -104,6 +104,7 @@ void describe(auto& io, Is<catalog::LakePermission> auto& fact) {
   io("uri", uri);
   io("permissions", permissions);
   io("grantable", grantable);
+  io("doubt", doubt);
   io("at", place);
 }
 
@@ -158,10 +159,17 @@ void describe(auto& io, Is<catalog::FileListing> auto& fact) {
   io("permissions", permissions);
 }
 
+void describe(auto& io, Is<catalog::MarkedRecord> auto& fact) {
+  auto& [gap, principal, object] = fact;
+  io("gap", gap);
+  io("principal", principal);
+  describe(io, object);
+}
+
 /// Calls `visit(kind of record, list)` for each list but the listings.
 void for_each_list(Is<catalog::AccessFacts> auto& facts, auto visit) {
   auto& [given, creator_grants, group_members, compute, instance_profiles, storage_access, ranger_policies,
-         lake_permissions, lake_locations, lake_settings, listings] = facts;
+         lake_permissions, lake_locations, lake_settings, listings, marked_records] = facts;
   visit("creator-grant", creator_grants);
   visit("group-member", group_members);
   visit("compute", compute);
@@ -171,6 +179,7 @@ void for_each_list(Is<catalog::AccessFacts> auto& facts, auto visit) {
   visit("lake-permission", lake_permissions);
   visit("lake-location", lake_locations);
   visit("lake-settings", lake_settings);
+  visit("marked-record", marked_records);
 }
 
 }  // namespace viewshed::sources::snapshot

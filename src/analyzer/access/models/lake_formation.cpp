@@ -235,8 +235,12 @@ class LakeFormationGate final : public Gate {
     return nullptr;
   }
 
-  const Audience& holders_of(const LakePermission& permission) {
-    const std::string& principal = permission.principal;
+  Audience holders_of(const LakePermission& permission) {
+    const Audience& holders = acting_as(permission.principal);
+    return permission.doubt.empty() ? holders : holders.in_doubt(permission.doubt);
+  }
+
+  const Audience& acting_as(const std::string& principal) {
     const auto [entry, is_new] = holders_.try_emplace(principal);
     Audience& holders = entry->second;
     if (!is_new) return holders;
@@ -271,7 +275,9 @@ class LakeFormationGate final : public Gate {
         found.insert(found.end(), entry->second.begin(), entry->second.end());
     };
     add(object.is_database() ? on_databases_ : on_tables_, object.name);
-    if (!object.is_database()) add(on_tables_, {object.name.database, ""});
+    if (object.is_database()) return found;
+    add(on_tables_, {object.name.database, ""});
+    add(on_tables_, {});
     return found;
   }
 
