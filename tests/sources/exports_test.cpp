@@ -134,7 +134,7 @@ TEST(DatabricksGrants, EachExportGivesTheSameGrantsAndTogetherNoMore) {
   for (const Source& source : exports) EXPECT_THAT(grants(Loaded({source})), expected) << source.path;
   EXPECT_THAT(grants(Loaded(exports)), expected);
   EXPECT_THAT(Loaded("g.csv", "Principal,ActionType,ObjectType,ObjectKey\na,SELECT,TABLE,\na,SELECT,VOLUME,v").errors(),
-              ElementsAre(HasSubstr("2:1 this grant lacks"), HasSubstr("3:1 this grant's ObjectType")));
+              ElementsAre(HasSubstr("2:1 this grant lacks"), HasSubstr("3:1 viewshed does not know the ObjectType")));
 }
 
 TEST(DatabricksGrants, AMissingColumnDoesNotWidenAGrant) {

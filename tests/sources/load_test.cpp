@@ -218,7 +218,8 @@ TEST(SiteFiles, IncludeOnlyLocalFilesAndEachOnce) {
 }
 
 TEST(SiteFiles, ReferencesAndNestingHaveLimits) {
-  EXPECT_THAT(Loaded("a.xml", site(property("a", "${a}"))).errors(), ElementsAre(HasSubstr("form a circle")));
+  EXPECT_THAT(Loaded("a.xml", site(property("a", "${b}") + property("b", "${a}"))).errors(),
+              ElementsAre(HasSubstr("form a circle"), HasSubstr("form a circle")));
   std::string laughs = property("k0", "ha");
   for (int i = 1; i <= 12; ++i) {
     const std::string previous = absl::StrCat("${k", i - 1, "}");

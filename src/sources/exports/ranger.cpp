@@ -20,7 +20,8 @@ constexpr FieldNames kRangerLevels = {"database", "table", "column", "udf",     
                                       "global",   "path",  "tag",    "storage-type", "storage-url"};
 constexpr FieldNames kRangerAccesses = {"select",       "update",  "create",    "drop",    "alter",     "index",
                                         "lock",         "read",    "write",     "execute", "repladmin", "serviceadmin",
-                                        "tempudfadmin", "refresh", "rwstorage", "all",     "_all",      "_read"};
+                                        "tempudfadmin", "refresh", "rwstorage", "all",     "_all",      "_read",
+                                        "_update",      "_create", "_delete",   "_manage"};
 constexpr FieldNames kRangerItemLists = {"policyItems",    "allowExceptions",     "denyPolicyItems",
                                          "denyExceptions", "dataMaskPolicyItems", "rowFilterPolicyItems"};
 /// Services that guard neither a metastore's tables nor their files, and the levels that only they have.

@@ -66,12 +66,19 @@ const Level* level_of(const catalog::RangerPolicy::Resource& resource, std::stri
   return found == resource.levels.end() || found->values.empty() ? nullptr : &*found;
 }
 
+/// The marker that stands for all the accesses of this one's category.
+std::string_view marker_of(std::string_view access) {
+  if (access == "select" || access == "read" || access == "execute") return "_read";
+  if (access == "update" || access == "write") return "_update";
+  if (access == "create" || access == "alter") return "_create";
+  return access == "drop" ? "_delete" : "_manage";
+}
+
 /// A tag policy prefixes each access with its service.
 bool grants_access(const catalog::RangerPolicy::Item& item, std::string_view access, bool is_path) {
   return std::ranges::any_of(item.accesses, [&](std::string_view given) {
     absl::ConsumePrefix(&given, is_path ? "hdfs:" : "hive:");
-    return given == access || given == "all" || given == "_all" ||
-           (given == "_read" && (access == "select" || access == "read"));
+    return given == access || given == "all" || given == "_all" || given == marker_of(access);
   });
 }
 

@@ -189,7 +189,9 @@ class RangerGate final : public HadoopGate {
     for (const auto& [name, database] : evidence().facts.databases) names.emplace(name, Policies::kUnnamed);
     for (const catalog::RangerPolicy& policy : evidence().facts.access.ranger_policies) {
       const auto creates = [](const catalog::RangerPolicy::Item& item) {
-        return std::ranges::count(item.accesses, "create") + std::ranges::count(item.accesses, "all") > 0;
+        return std::ranges::any_of(item.accesses, [](std::string_view access) {
+          return access == "create" || access == "_create" || access == "all" || access == "_all";
+        });
       };
       if (std::ranges::none_of(policy.allow, creates)) continue;
       for (const catalog::RangerPolicy::Resource& resource : policy.resources) {
