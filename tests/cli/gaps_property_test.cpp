@@ -164,7 +164,7 @@ class GapsProperty : public Program {
     const std::string check_snapshot = absl::StrReplaceAll(check, {{"SOURCE", "SOURCE.jsonl"}});
     for (const std::string_view pattern : std::initializer_list<std::string_view>{
              "audit SOURCE", "who SOURCE --table hr.pay --format json", check,
-             "lineage SOURCE --view hr.ids --format json", "expand SOURCE --view hr.ids",
+             "lineage SOURCE --view hr.ids --format jsonl", "expand SOURCE --view hr.ids",
              "lint SOURCE --target unity-catalog --fail-on never",
              "plan SOURCE --target unity-catalog --catalog prod -o SOURCE.plan", "diff --old SOURCE --new SOURCE",
              "snapshot SOURCE -o SOURCE.jsonl", "audit SOURCE.jsonl", check_snapshot}) {
