@@ -34,6 +34,7 @@ struct InputFile {
   /// What the user set for this file: the settings of the run, then those of its source. The last of a key wins.
   std::vector<std::pair<std::string, std::string>> settings;
   /// The text of another file of the run, by its path. Nothing if it is not among the sources. May be null.
+  /// `**/NAME` stands for the only source of that name.
   std::function<std::optional<Place>(const std::string& path)> open_source;
   /// Set if the file holds documents of several kinds: those after `json` that are of its kind.
   std::optional<std::vector<Span>> later_documents;
