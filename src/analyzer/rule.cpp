@@ -5,19 +5,13 @@
 namespace viewshed::analyzer {
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array kRules = {&kUriBypassesTableAcl,
-                                        &kUriBypassesMount,
-                                        &kUriUnregistered,
-                                        &kTablesShareFiles,
-                                        &kPartitionOutsideTable,
-                                        &kTableReadableViaMount,
-                                        &kStorageWiderThanGrants,
-                                        &kComputeSkipsAcl,
-                                        &kLocationClaimable,
-                                        &kViewWidensAccess,
-                                        &kSecretInMetadata,
-                                        &kViewRunsCode,
-                                        &kViewBroken,
+  static constexpr std::array kRules = {&kUriBypassesTableAcl,    &kUriBypassesMount,
+                                        &kUriUnregistered,        &kTablesShareFiles,
+                                        &kPartitionOutsideTable,  &kTableReadableViaMount,
+                                        &kStorageWiderThanGrants, &kComputeSkipsAcl,
+                                        &kLocationClaimable,      &kViewWidensAccess,
+                                        &kSecretInMetadata,       &kViewRunsCode,
+                                        &kScriptReadsTableByPath, &kViewBroken,
                                         &kViewNotAnalyzed};
   return kRules;
 }

@@ -30,6 +30,7 @@ extern const Rule kLocationClaimable;
 extern const Rule kViewWidensAccess;
 extern const Rule kSecretInMetadata;
 extern const Rule kViewRunsCode;
+extern const Rule kScriptReadsTableByPath;
 extern const Rule kViewBroken;
 extern const Rule kViewNotAnalyzed;
 

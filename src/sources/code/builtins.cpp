@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/limits.h"
+#include "sources/code/code_limits.h"
 #include "sources/code/strings.h"
 
 namespace viewshed::sources::code {
@@ -107,7 +107,8 @@ Term split_text(const Term& whole, const Call& call, Language language) {
   std::vector<Term> parts;
   for (const std::string_view part : absl::StrSplit(whole.text.view(), separator)) {
     if (parts.size() > limits::kMaxCodeListItems) break;
-    parts.push_back(Term::of(whole.text.part(static_cast<std::size_t>(part.data() - whole.text.view().data()), part.size())));
+    parts.push_back(
+        Term::of(whole.text.part(static_cast<std::size_t>(part.data() - whole.text.view().data()), part.size())));
   }
   return Term::of(std::move(parts));
 }

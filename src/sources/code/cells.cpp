@@ -113,8 +113,8 @@ Cell apply_magic(Cell cell) {
   rest.remove_prefix(name.size());
   std::optional<Language> language = language_named(name);
   const std::string_view options = first_line_of(rest);
-  if (!is_cell_magic && (!language || (language == Language::kSql && cell.language == Language::kPython &&
-                                       is_line_magic(rest)))) {
+  if (!is_cell_magic &&
+      (!language || (language == Language::kSql && cell.language == Language::kPython && is_line_magic(rest)))) {
     // `%run`, `%pip` and their like are lines of IPython.
     cell.language = Language::kPython;
     return cell;
@@ -149,7 +149,8 @@ Notebook split_source_file(const InputFile& file) {
       cells.back().holds_parameters = comment.starts_with("PARAMETERS");
       return;
     }
-    const bool is_marked = absl::ConsumePrefix(&comment, "MAGIC") && (comment.empty() || !absl::ascii_isalnum(comment[0]));
+    const bool is_marked =
+        absl::ConsumePrefix(&comment, "MAGIC") && (comment.empty() || !absl::ascii_isalnum(comment[0]));
     if (!is_marked && from_first_code(line, language).empty()) return;
     // Someone who edits an export by hand may leave out the divider.
     if (!is_empty && is_marked != (cells.back().margin > 0)) start_cell(span.begin, span.begin);

@@ -26,8 +26,8 @@ Language language_of_notebook(const Value& metadata) {
 Cell joined_cell(const InputFile& file, std::span<const Value> lines, Language language) {
   const SourceText& source = *file.text.source;
   LineColumn start = source.position(lines.front().span.begin);
-  const bool is_laid_out = start.column <= kWidestMargin &&
-                           source.position(lines.back().span.begin).line + 1 == start.line + lines.size();
+  const bool is_laid_out =
+      start.column <= kWidestMargin && source.position(lines.back().span.begin).line + 1 == start.line + lines.size();
   const std::size_t margin = is_laid_out ? std::exchange(start.column, 1) - 1 : 0;
   std::string text;
   for (const Value& line : lines) {

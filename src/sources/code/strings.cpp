@@ -18,7 +18,8 @@ std::string_view leading_name(std::string_view text) {
 
 /// Takes the escape at the start of `rest`.
 void take_escape(std::string_view& rest, std::size_t margin, Text& text) {
-  if (absl::ConsumePrefix(&rest, "\\\r\n") || absl::ConsumePrefix(&rest, "\\\n") || absl::ConsumePrefix(&rest, "\\\r")) {
+  if (absl::ConsumePrefix(&rest, "\\\r\n") || absl::ConsumePrefix(&rest, "\\\n") ||
+      absl::ConsumePrefix(&rest, "\\\r")) {
     rest.remove_prefix(std::min({margin, rest.find_first_not_of(' '), rest.size()}));
     return;
   }
@@ -67,6 +68,18 @@ Term field_value(std::string_view field, std::size_t& next, const Call& call) {
 Text inserted(const Text& value) {
   // A single word counts as written where it is put in, and a clause or a statement where it was assigned.
   return std::ranges::any_of(value.view(), absl::ascii_isspace) ? value : Text(value.view());
+}
+
+Term add_terms(const Term& a, const Term& b, const UserValues& user) {
+  if (a.is(Term::Kind::kList) && b.is(Term::Kind::kList)) {
+    std::vector<Term> items(a.items().begin(), a.items().end());
+    items.insert(items.end(), b.items().begin(), b.items().end());
+    return Term::of(std::move(items));
+  }
+  if (!a.is(Term::Kind::kText) && !b.is(Term::Kind::kText)) return Term::unknown();
+  Text text = user.text_of(a);
+  text.append(user.text_of(b));
+  return Term::of(std::move(text));
 }
 
 Text read_literal(std::string_view token, const Cell& cell, absl::FunctionRef<Text(std::string_view)> evaluate) {

@@ -22,6 +22,9 @@ Term format_with_braces(const Text& pattern, const Call& call, const UserValues&
 /// `$name` and `${name}`, as Python's `Template` fills them.
 Term format_with_dollars(const Text& pattern, const Call& call, const UserValues& user);
 
+/// `a + b`.
+Term add_terms(const Term& a, const Term& b, const UserValues& user);
+
 /// `value` as a part of another string.
 Text inserted(const Text& value);
 

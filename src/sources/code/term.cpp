@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/limits.h"
+#include "sources/code/code_limits.h"
 
 namespace viewshed::sources::code {
 namespace {
@@ -30,7 +30,8 @@ Term Term::of(std::vector<Term> items, Kind kind) {
   int deepest = 0;
   for (const Term& item : items) deepest = std::max(deepest, item.depth);
   if (deepest >= limits::kMaxCodeNesting || items.size() > limits::kMaxCodeListItems) return unknown();
-  return {.kind = kind, .shared_items = std::make_shared<const std::vector<Term>>(std::move(items)), .depth = deepest + 1};
+  return {
+      .kind = kind, .shared_items = std::make_shared<const std::vector<Term>>(std::move(items)), .depth = deepest + 1};
 }
 
 bool Term::is_constant_text() const { return is(Kind::kText) && !absl::StrContains(text.view(), "${"); }

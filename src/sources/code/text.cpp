@@ -7,7 +7,7 @@
 #include <iterator>
 #include <utility>
 
-#include "base/limits.h"
+#include "sources/code/code_limits.h"
 
 namespace viewshed::sources::code {
 namespace {

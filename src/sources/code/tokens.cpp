@@ -145,8 +145,9 @@ class Tokenizer {
     const auto end = std::ranges::find_if_not(rest_, [this](char c) { return is_in_name(c); });
     const std::string_view word(rest_.begin(), end);
     if (absl::ascii_isdigit(word[0])) return add(kNumber, word.size());
-    const bool is_prefix = end != rest_.end() && is_quote(*end) &&
-                           is_any_of(absl::AsciiStrToLower(word), {"r", "u", "b", "f", "rb", "br", "rf", "fr", "s", "raw"});
+    const bool is_prefix =
+        end != rest_.end() && is_quote(*end) &&
+        is_any_of(absl::AsciiStrToLower(word), {"r", "u", "b", "f", "rb", "br", "rf", "fr", "s", "raw"});
     is_prefix ? read_string(word.size()) : add(kName, word.size());
   }
 
@@ -173,8 +174,8 @@ class Tokenizer {
 
   void read_token() {
     const char c = rest_.front();
-    const bool may_be_magic =
-        language_ == Language::kPython && (c == '%' || c == '!') && (starts_statement({}) || lexed_.tokens.back().text == "=");
+    const bool may_be_magic = language_ == Language::kPython && (c == '%' || c == '!') &&
+                              (starts_statement({}) || lexed_.tokens.back().text == "=");
     if (may_be_magic) {
       read_magic();
     } else if (is_quote(c)) {

@@ -10,6 +10,7 @@
 #include "analyzer/migration/moved_view.h"
 #include "analyzer/migration/unity_catalog/unity_catalog.h"
 #include "analyzer/path_findings.h"
+#include "analyzer/script_paths.h"
 #include "base/secrets.h"
 #include "base/wording.h"
 #include "catalog/storage.h"
@@ -278,6 +279,17 @@ void check_schema_names(const Survey& survey, Faults& faults) {
   }
 }
 
+/// After the move, such code is refused, or goes on using the old files.
+void check_uses_by_path(const Survey& survey, Faults& faults) {
+  for (const TableUsedByPath& used : tables_used_by_path(survey.warehouse())) {
+    if (absl::StrContains(used.table->name.database, '.')) continue;
+    Fault& fault = faults.add(kPathUseRule, {*used.table, *used.estate}, used.predicate());
+    used.write_to(fault);
+    fault.effect = used.is_certain() ? Effect::kBlocks : Effect::kAdvice;
+    if (used.is_certain()) fault.notes.emplace_back("this blocks the table's move until the code is changed");
+  }
+}
+
 std::string partitioning_of(const catalog::Table& table) {
   if (table.partition_column_count == 0 || table.columns.size() <= table.partition_column_count) return {};
   const auto name = [](std::string* out, const catalog::Field& column) { *out += spell(column.name); };
@@ -334,8 +346,8 @@ std::string create_at(const std::string& name, const catalog::Table& table, cons
   return sql;
 }
 
-constexpr std::array kTableRules = {kInDbfsRoot, kOnMount,     kUnsupportedStorage,
-                                    kHiveSerde,  kOverlapping, kInvalidSchemaName};
+constexpr std::array kTableRules = {kInDbfsRoot,  kOnMount,           kUnsupportedStorage, kHiveSerde,
+                                    kOverlapping, kInvalidSchemaName, kPathUseRule};
 
 }  // namespace
 
@@ -378,6 +390,7 @@ constexpr Checks kTableChecks{.rules = kTableRules,
                                   [](const Survey& survey, Faults& faults) {
                                     check_overlaps(survey, faults);
                                     check_schema_names(survey, faults);
+                                    check_uses_by_path(survey, faults);
                                   }};
 
 }  // namespace viewshed::analyzer::migration::unity_catalog
