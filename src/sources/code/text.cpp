@@ -33,7 +33,7 @@ std::size_t size_of_sql_unit(std::string_view sql) {
   return std::min(at, sql.size());
 }
 
-void advance(LineColumn& at, std::string_view text) {
+void move_over(LineColumn& at, std::string_view text) {
   for (const char c : text) {
     if (c == '\n') {
       at = {at.line + 1, 1};
@@ -118,7 +118,7 @@ Place Origins::lay_out(const Text& sql, std::string_view call) const {
     const std::size_t end = at + unit.size();
     at = skip_space(end);
     result += unit;
-    advance(position, unit);
+    move_over(position, unit);
     std::string space(text.substr(end, at - end));
     if (at < text.size() && sql.origin(at) != nullptr) {
       const Place next = place_of({sql.origin(at), 1});
@@ -127,7 +127,7 @@ Place Origins::lay_out(const Text& sql, std::string_view call) const {
       }
     }
     result += space;
-    advance(position, space);
+    move_over(position, space);
   }
   return text_at(start, std::move(result));
 }
