@@ -54,7 +54,7 @@ std::string reading_of(const std::vector<test::CaseFile>& files) {
     return found == files.end() ? std::nullopt : std::optional(Place::whole(path, found->text));
   };
   Reading reading;
-  if (!read_any_kind(file, reading)) return "no kind\n";
+  if (!read_any_kind(file, false, reading)) return "no kind\n";
   std::string text = reading.report.files_skipped.empty() ? "" : "skipped\n";
   for (const Script& script : reading.scripts) text += describe(script);
   for (const catalog::Mount& mount : reading.facts.mounts) {

@@ -18,33 +18,22 @@
 namespace viewshed::sources::code {
 namespace {
 
-/// The text with each `${name}` made one word of the same size.
-std::string with_plain_words(std::string_view text) {
-  std::string plain(text);
-  for (std::size_t at = plain.find("${"); at != std::string::npos; at = plain.find("${", at + 1)) {
-    const std::size_t size = size_of_placeholder(text.substr(at));
-    plain.replace(at, size, size, '_');
-  }
-  return plain;
-}
-
 /// Where `text` first has a definition at the start of a statement, and not within a sentence.
 std::optional<std::size_t> find_defining_statement(std::string_view text) {
-  const std::string plain = with_plain_words(text);
-  const std::string_view start = absl::StripAsciiWhitespace(plain);
+  const std::string_view start = absl::StripAsciiWhitespace(text);
   // The rest may be added later, and nobody writes prose in capitals.
   if (start.starts_with("CREATE ") && parser::starts_with_definition(start) &&
-      (text.ends_with(' ') || start.ends_with('_'))) {
-    return static_cast<std::size_t>(start.data() - plain.data());
+      (text.ends_with(' ') || start.ends_with('}'))) {
+    return static_cast<std::size_t>(start.data() - text.data());
   }
   constexpr int kMostSentences = 8;
   std::size_t from = 0;
   for (int i = 0; i < kMostSentences; ++i) {
-    const std::optional<std::size_t> found = find_definition(std::string_view(plain).substr(from));
+    const std::optional<std::size_t> found = find_definition(text.substr(from));
     if (!found) break;
     const std::size_t at = from + *found;
-    const std::size_t before = std::string_view(plain).substr(0, at).find_last_not_of(" \t");
-    if (before == std::string_view::npos || absl::StrContains("\r\n;\"'/", plain[before])) return at;
+    const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+    if (before == std::string_view::npos || absl::StrContains("\r\n;\"'/", text[before])) return at;
     from = at + 1;
   }
   return std::nullopt;
