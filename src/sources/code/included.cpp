@@ -3,7 +3,9 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 #include <vector>
@@ -23,16 +25,18 @@ std::string_view path_among(std::string_view arguments) {
 }
 
 /// A path in the workspace starts with folders that a checkout does not have, so each of its ends is tried under each
-/// folder above the caller. The longest end comes first.
+/// folder above the caller. The longest end comes first, and the only source of that name last.
 std::vector<std::filesystem::path> places_of(std::string_view path, const std::filesystem::path& folder) {
-  if (!path.starts_with('/')) return {folder / path};
+  if (path.starts_with('.')) return {folder / path};
   std::vector<std::filesystem::path> places;
-  for (std::size_t slash = 0; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+  for (std::string_view end = absl::StripPrefix(path, "/"); !end.empty();
+       end.remove_prefix(std::min(end.find('/'), end.size() - 1) + 1)) {
     for (std::filesystem::path above = folder;; above = above.parent_path()) {
-      places.push_back(above / path.substr(slash + 1));
+      places.push_back(above / end);
       if (above == above.parent_path()) break;
     }
   }
+  places.push_back("**" / std::filesystem::path(path).filename());
   return places;
 }
 

@@ -15,7 +15,10 @@ namespace {
 
 /// Copying so many bytes counts as one step.
 constexpr std::size_t kBytesPerStep = 8;
-constexpr std::size_t kShortStringBytes = 256;
+constexpr std::size_t kStepsOfShortValue = 32;
+
+/// What it takes to go through all of a value.
+std::size_t size_in_steps(const Term& value) { return value.bytes() / kBytesPerStep; }
 
 constexpr std::string_view kShellAdvice =
     "a definition or a grant stands in a shell command or a magic that is not read; move it to a %sql cell";
@@ -101,12 +104,12 @@ void Interpreter::include_notebook(std::string_view path, std::string_view code)
   const std::optional<InputFile> file =
       is_tired() ? std::nullopt : open_included(file_, cell_->code.source->name(), path);
   if (!file) {
-    recorder_.add_gap("the notebook that %run names here is not among the sources; add it, at the same relative path",
+    recorder_.add_gap("the notebook that %run names here is not among the sources; add it, or correct the path",
                       code.substr(0, code.find_first_of(" \t\r\n")));
     // It may have assigned anything.
     for (auto& [language, scope] : globals_) {
       for (auto& [name, variable] : scope.variables) {
-        if (!variable.value.is(Term::Kind::kFunction) && !variable.value.is(Term::Kind::kUnknown)) {
+        if (!variable.value.is(Term::Kind::kFunction) && !variable.value.keeps_name) {
           variable.value = Term::unknown(name);
         }
       }
@@ -146,12 +149,19 @@ void Interpreter::run_uncertain(absl::FunctionRef<void()> work) {
   work();
   --uncertainty_;
   recorder_.context().is_conditional = was_conditional;
-  for (const auto& [scope, name] : std::span(assigned_).subspan(mark)) {
-    Term& value = scope->variables[name].value;
+  std::vector<Assignment> firsts;
+  absl::flat_hash_set<std::pair<Scope*, std::string_view>> met;
+  for (Assignment& each : std::span(assigned_).subspan(mark)) {
+    if (!met.emplace(each.scope, each.name).second) continue;
+    Term& value = each.scope->variables[each.name].value;
     if (value.is(Term::Kind::kFunction)) value.function->has_unseen_calls = true;
-    if (!value.keeps_name) value = Term::unknown(name);
+    value = is_tired() ? Term::unknown(each.name)
+                       : Term::either(each.old_value ? &*each.old_value : nullptr, value, each.name);
+    steps_ += size_in_steps(value);
+    firsts.push_back(std::move(each));
   }
   assigned_.resize(mark);
+  if (uncertainty_ > 0) std::ranges::move(firsts, std::back_inserter(assigned_));
 }
 
 void Interpreter::run_in_scope(Scope* parent, absl::FunctionRef<void()> work) {
@@ -170,17 +180,17 @@ Term Interpreter::look_up(std::string_view name) {
   const Scope* scope = owner_of(name);
   if (scope == nullptr || shared_names_.contains(name)) return Term::unknown(name);
   const Term& value = scope->variables.at(name).value;
-  const std::size_t size = value.text.view().size() + value.access.path.size() + value.access.table.size();
-  if (is_tired() && (size > kShortStringBytes || !value.items().empty())) return Term::unknown(name);
-  steps_ += (size / kBytesPerStep) + value.items().size();
+  const std::size_t steps = size_in_steps(value);
+  if (is_tired() && steps > kStepsOfShortValue) return Term::unknown(name);
+  steps_ += steps;
   return value;
 }
 
 void Interpreter::bind(Scope* scope, std::string_view name, Term value) {
   if (!value.keeps_name) value.name = name;
   const auto [variable, is_new] = scope->variables.try_emplace(name);
-  variable->second = {std::move(value), !is_new};
-  if (uncertainty_ > 0) assigned_.emplace_back(scope, name);
+  Term old = std::exchange(variable->second, {std::move(value), !is_new}).value;
+  if (uncertainty_ > 0) assigned_.push_back({scope, name, is_new ? std::nullopt : std::optional(std::move(old))});
 }
 
 void Interpreter::forget(std::string_view name) {
@@ -223,7 +233,7 @@ Term Interpreter::follow(Function& function, const Call* call) {
       const bool has_default = !is_open && !call->has_unknown_arguments && default_value;
       Term value = given != nullptr ? given->value : (has_default ? *default_value : Term());
       // The caller's name for a value is the one that its user knows.
-      value.keeps_name |= value.is(Term::Kind::kUnknown) && !value.name.empty();
+      value.keeps_name |= value.is(Term::Kind::kUnknown) && !value.name.empty() && !value.choices;
       bind(scope_, name, std::move(value));
     }
     result = run_block(function.body);

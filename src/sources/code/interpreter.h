@@ -4,8 +4,10 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
+#include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -62,6 +64,15 @@ class Interpreter {
     std::size_t uncertainty = 0;
   };
 
+  struct Assignment {
+    Scope* scope = nullptr;
+    std::string_view name;
+    std::optional<Term> old_value;
+  };
+
+  /// How the branches of an `if` have gone so far.
+  enum class Branches : std::uint8_t { kNoneTaken, kOneTaken, kUncertain };
+
   // interpreter.cpp: cells, variables and functions.
   void run_cells(Notebook notebook);
   void run_cell(const Cell& cell);
@@ -90,6 +101,9 @@ class Interpreter {
   Term run_scala_statement(Tokens statement);
   void run_python_block(Tokens tokens);
   void run_python_compound(Tokens head, Tokens body, std::span<const Tokens> decorators);
+  void run_branch(Tokens head, Tokens body, Branches& branches);
+  std::optional<bool> decide(Tokens condition);
+  bool run_scala_loop(Tokens statement);
   void run_loop(Tokens target, const Term& values, Tokens body);
   void run_assignment(Tokens statement, std::size_t sign, bool declares);
   void assign(Tokens target, const Term& value, bool declares);
@@ -136,7 +150,7 @@ class Interpreter {
   Scope* scope_ = nullptr;
   Returns returns_;
   /// What was assigned within the uncertain blocks that are open.
-  std::vector<std::pair<Scope*, std::string_view>> assigned_;
+  std::vector<Assignment> assigned_;
   std::size_t uncertainty_ = 0;
   /// Strings are only shown or compared here.
   bool is_quiet_ = false;

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include "parser/parser.h"
 #include "sources/code/tokens.h"
 #include "sources/definitions.h"
+#include "sources/engines.h"
 
 namespace viewshed::sources::code {
 namespace {
@@ -46,6 +48,12 @@ bool changes_session(std::string_view sql) {
   return is_any_of(verb, {"use", "set", "reset"});
 }
 
+bool may_change_catalog(std::string_view sql) {
+  const std::string lower = absl::AsciiStrToLower(sql);
+  const std::vector<std::string_view> words = absl::StrSplit(lower, absl::ByAnyChar(" \t\r\n;"));
+  return std::ranges::any_of(words, [](std::string_view word) { return word == "use" || word == "catalog"; });
+}
+
 /// Old notebooks put the keys of a bucket before its name.
 std::string without_credentials(std::string uri) {
   const std::size_t authority = uri.find("://");
@@ -73,6 +81,7 @@ Recorder::Recorder(const InputFile& file, const Notebook& notebook, Reading& rea
 
 void Recorder::add_piece(Place sql) {
   if (context_.is_included && !changes_session(sql.text())) return;
+  if (!current_catalog_.empty() && may_change_catalog(sql.text())) current_catalog_.clear();
   if (context_.is_conditional) script_.conditional_pieces.push_back(pieces_.size());
   defines_ = defines_ || find_defining_statement(sql.text());
   pieces_.push_back(std::move(sql));
@@ -92,6 +101,7 @@ void Recorder::run_in_spark(const Text& sql, std::string_view code) {
   if (size_of_placeholder(statement) == 0) {
     runs_in_spark_ = true;
     if (!context_.is_included) dismiss(sql);
+    statements_run_.emplace(sql.view());
     return add_piece(origins_.lay_out(sql, code));
   }
   if (unknown_statement_ || context_.is_included) return;
@@ -99,6 +109,15 @@ void Recorder::run_in_spark(const Text& sql, std::string_view code) {
                         absl::StrCat("the statement that this call runs is not known; give it with --set ",
                                      first_placeholder(statement), "=…, or write it as a string here"),
                         origins_.excerpt_of(code)};
+}
+
+void Recorder::run_one_in_spark(std::span<const Text> choices, std::string_view code) {
+  const bool was_conditional = std::exchange(context_.is_conditional, true);
+  for (const Text& sql : choices) {
+    // A variable is often used for one statement after another, and its old value then seems a choice.
+    statements_run_.contains(sql.view()) ? dismiss(sql) : run_in_spark(sql, code);
+  }
+  context_.is_conditional = was_conditional;
 }
 
 void Recorder::run_in_client(const Text& sql, std::string_view database, std::string_view code) {
@@ -116,6 +135,11 @@ void Recorder::run_in_client(const Text& sql, std::string_view database, std::st
 
 void Recorder::use_database(std::string_view database, std::string_view code) {
   add_piece(origins_.lay_out(Text(absl::StrCat("USE ", database)), code));
+}
+
+void Recorder::use_catalog(std::string_view catalog, std::string_view code) {
+  use_database(absl::StrCat("CATALOG ", catalog), code);
+  if (!context_.is_conditional) current_catalog_ = catalog;
 }
 
 void Recorder::set(std::string_view key, std::string_view value, std::string_view code) {
@@ -209,15 +233,17 @@ void Recorder::report_strings() {
     if (unknown_statement_ && defines_) reading_.report.errors.push_back(*unknown_statement_);
     return;
   }
+  if (!engines_.spark && !engines_.warehouse && !other_engine_in(file_.text).empty()) return;
   const auto order = [](const auto& entry) {
     const LineColumn at = entry.second.source->position(entry.second.span.begin);
     return std::tuple(at.line, at.column);
   };
   const std::size_t more = definitions_.size() - 1;
-  reading_.leave_unread(absl::StrCat("a string holds a definition or a grant, and no call is seen to run it",
-                                     more > 0 ? absl::StrCat(" (nor ", count_of(more, "more string"), ")") : "",
-                                     "; give it to spark.sql directly, or move it to a .sql file"),
-                        origins_.excerpt_of(std::ranges::min_element(definitions_, {}, order)->second.text()));
+  reading_.leave_unread(
+      absl::StrCat("a string holds a definition or a grant, and no call is seen to run it",
+                   more > 0 ? absl::StrCat(" (nor ", count_of(more, "more string"), ")") : "",
+                   "; give it to spark.sql directly, move it to a .sql file, or [[skip]] the file in viewshed.toml"),
+      origins_.excerpt_of(std::ranges::min_element(definitions_, {}, order)->second.text()));
 }
 
 void Recorder::finish() && {

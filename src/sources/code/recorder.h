@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,9 +39,13 @@ class Recorder {
   void run_cell(const Place& sql);
   /// `sql` is given to Spark by the call `code`.
   void run_in_spark(const Text& sql, std::string_view code);
+  void run_one_in_spark(std::span<const Text> choices, std::string_view code);
   /// `sql` is given to a cursor, an operator or a service. Only a definition counts.
   void run_in_client(const Text& sql, std::string_view database, std::string_view code);
   void use_database(std::string_view database, std::string_view code);
+  void use_catalog(std::string_view catalog, std::string_view code);
+  /// Empty unless it is certain.
+  [[nodiscard]] const std::string& current_catalog() const { return current_catalog_; }
   void set(std::string_view key, std::string_view value, std::string_view code);
 
   void add_relation(CodeRelation relation, std::string_view code);
@@ -77,7 +82,9 @@ class Recorder {
   /// The first words of definitions in strings, and all words that were run or dismissed.
   std::map<const char*, Place> definitions_;
   absl::flat_hash_set<const char*> accounted_for_;
+  absl::flat_hash_set<std::string> statements_run_;
   std::optional<Problem> unknown_statement_;
+  std::string current_catalog_;
   /// Loops and calls pass the same code again.
   absl::flat_hash_set<std::pair<const char*, std::string>> seen_;
 };

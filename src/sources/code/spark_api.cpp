@@ -72,6 +72,8 @@ class SparkCall {
     const bool is_spark = absl::StrContains(session, "spark") || absl::StrContains(session, "context");
     if (!is_spark && recorder_.engines().has_only_other_clients()) {
       recorder_.dismiss(text);
+    } else if (sql != nullptr && sql->value.choices && size_of_placeholder(text.view()) > 0) {
+      recorder_.run_one_in_spark(*sql->value.choices, name_);
     } else {
       recorder_.run_in_spark(text, name_);
     }
@@ -79,10 +81,10 @@ class SparkCall {
   }
 
   bool runs_in_client() {
-    const bool is_client =
-        is_any_of(name_, {"execute", "executemany", "executescript", "executeUpdate", "executeQuery", "exec_driver_sql",
-                          "execute_statement", "start_query_execution", "read_sql", "read_sql_query", "run_cli",
-                          "dbExecute", "dbSendQuery", "dbGetQuery"});
+    const bool is_client = is_any_of(
+        name_, {"execute", "executemany", "executescript", "executeUpdate", "executeQuery", "exec_driver_sql",
+                "execute_statement", "start_query_execution", "read_sql", "read_sql_query", "run_cli", "query",
+                "run_query", "execute_query", "run_sql", "execute_sql", "dbExecute", "dbSendQuery", "dbGetQuery"});
     if (!is_client && !name_.ends_with("Operator")) return false;
     const Argument* sql = call_.argument(name_.starts_with("db") ? 1 : 0,
                                          {"sql", "hql", "query", "QueryString", "statement", "operation"});
@@ -105,7 +107,7 @@ class SparkCall {
     } else if (name_ == "setCurrentDatabase" && !call_.arguments.empty()) {
       recorder_.use_database(string_at(0, {"dbName"}), name_);
     } else if (name_ == "setCurrentCatalog" && !call_.arguments.empty()) {
-      recorder_.use_database("CATALOG " + string_at(0, {"catalogName"}), name_);
+      recorder_.use_catalog(string_at(0, {"catalogName"}), name_);
     } else if ((name_ == "set" && call_.is_on("conf")) || (name_ == "config" && call_.arguments.size() == 2)) {
       recorder_.set(string_at(0, {"key"}), string_at(1, {"value"}), name_);
     } else {
@@ -265,6 +267,8 @@ std::optional<Term> call_spark(const Call& call, Language language, const UserVa
   SparkCall spark(call, user, recorder);
   if (call.receiver && call.receiver->is(Term::Kind::kDataAccess)) return spark.on_access(call.receiver->access);
   if (std::optional<Term> access = spark.start_access()) return access;
+  if (call.name == "currentCatalog" && !recorder.current_catalog().empty())
+    return Term::of(Text(recorder.current_catalog()));
   const bool is_known = spark.runs_sql(language) || spark.runs_in_client() || spark.changes_workspace() ||
                         spark.makes_relation(language) || spark.uses_path();
   return is_known ? std::optional(Term::unknown(call.name)) : std::nullopt;

@@ -22,6 +22,10 @@ bool is_docstring(Tokens statement) {
   return std::ranges::all_of(statement, [](const Token& token) { return token.kind == Token::Kind::kString; });
 }
 
+Tokens without_braces(Tokens body) {
+  return starts_with_word(body, {"{"}) && body[0].extent == body.size() ? take_brackets(body) : body;
+}
+
 bool may_leave_early(Tokens body) {
   return std::ranges::any_of(body, [](const Token& token) { return is_any_of(token.text, {"break", "continue"}); });
 }
@@ -48,6 +52,7 @@ Term Interpreter::run_block(Tokens tokens) {
 
 void Interpreter::run_python_block(Tokens tokens) {
   std::vector<Tokens> decorators;
+  Branches branches = Branches::kUncertain;
   while (!tokens.empty()) {
     const Tokens start = tokens;
     const Tokens line = take_statement(tokens);
@@ -58,7 +63,13 @@ void Interpreter::run_python_block(Tokens tokens) {
       while (!tokens.empty() && tokens[0].indent > line[0].indent) take_statement(tokens);
       const Tokens whole = start.first(start.size() - tokens.size());
       steps_ += whole.size();
-      run_python_compound(line.first(colon), after(whole, colon), std::exchange(decorators, {}));
+      if (starts_with_word(line, {"if", "elif", "else"})) {
+        run_branch(line.first(colon), after(whole, colon), branches);
+      } else {
+        run_python_compound(line.first(colon), after(whole, colon), std::exchange(decorators, {}));
+        // Loops and `try` have an `else` too.
+        branches = Branches::kUncertain;
+      }
     } else if (!is_docstring(line)) {
       run_simple_statement(line);
     }
@@ -91,13 +102,74 @@ void Interpreter::run_python_compound(Tokens head, Tokens body, std::span<const 
   } else {
     evaluate(rest);
     if (word == "case") declare_unknown(rest);
-    const bool is_main = word == "if" && rest.size() == 3 && rest[0].text == "__name__";
-    if (is_main || is_any_of(word, {"try", "finally", "with"})) {
+    if (is_any_of(word, {"try", "finally", "with"})) {
       run_block(body);
     } else {
       run_uncertain([&] { run_block(body); });
     }
   }
+}
+
+void Interpreter::run_branch(Tokens head, Tokens body, Branches& branches) {
+  if (head[0].text == "if") branches = Branches::kNoneTaken;
+  if (branches == Branches::kOneTaken) return;
+  const Tokens condition = head.subspan(1);
+  const std::optional<bool> holds = condition.empty() ? true : decide(condition);
+  if (holds == false) return;
+  if (holds && branches == Branches::kNoneTaken) {
+    branches = Branches::kOneTaken;
+    run_block(body);
+    return;
+  }
+  branches = Branches::kUncertain;
+  const bool is_main = source_of(condition).starts_with("__name__ ==");
+  if (!is_main) evaluate(condition);
+  is_main ? static_cast<void>(run_block(body)) : run_uncertain([&] { run_block(body); });
+}
+
+std::optional<bool> Interpreter::decide(Tokens condition) {
+  const bool is_negated = has_word(condition, {"not"});
+  if (starts_with_word(condition, {"not"})) condition = condition.subspan(1);
+  // A constant at the top of a file is a switch that its user flips, so only what a call passed in decides.
+  const Scope* owner = condition.empty() ? nullptr : owner_of(condition[0].text);
+  if (owner == nullptr || owner->parent == nullptr || owner->variables.at(condition[0].text).is_reassigned)
+    return std::nullopt;
+  const Term value = look_up(condition[0].text);
+  const bool is_keyword = value.is(Term::Kind::kUnknown) && is_any_of(value.name, {"True", "False", "None"});
+  if (!is_keyword && !value.is(Term::Kind::kText)) return std::nullopt;
+  if (condition.size() == 1) return is_keyword ? std::optional((value.name == "True") != is_negated) : std::nullopt;
+  const bool is_comparison = is_any_of(condition[1].text, {"is", "=="}) &&
+                             condition.size() == (condition.size() > 2 && condition[2].text == "not" ? 4 : 3);
+  if (!is_comparison || !is_any_of(condition.back().text, {"True", "False", "None"})) return std::nullopt;
+  return (is_keyword && value.name == condition.back().text) != is_negated;
+}
+
+bool Interpreter::run_scala_loop(Tokens statement) {
+  Tokens target;
+  Tokens values;
+  Tokens body;
+  const std::size_t size = statement.size();
+  if (size > 2 && statement[0].text == "for" && statement[1].text == "(") {
+    body = statement.subspan(1);
+    const Tokens head = take_brackets(body);
+    if (head.size() < 3 || head[1].text != "<-" || has_word(head.subspan(2), {"<-", "if"})) return false;
+    target = head.first(1);
+    values = head.subspan(2);
+  } else if (const std::size_t each = find_word(statement, {"foreach"});
+             each > 1 && each + 1 < size && each + 1 + statement[each + 1].extent == size &&
+             statement[each + 1].kind == Token::Kind::kOpen) {
+    body = statement.subspan(each + 1);
+    const Tokens lambda = take_brackets(body);
+    if (lambda.size() < 3 || lambda[1].text != "=>" || has_word(statement, {"=", "if", "def", "=>"})) return false;
+    target = lambda.first(1);
+    values = statement.first(each - 1);
+    body = lambda.subspan(2);
+  } else {
+    return false;
+  }
+  const Term list = evaluate(values);
+  run_in_scope(scope_, [&] { run_loop(target, list, without_braces(body)); });
+  return true;
 }
 
 void Interpreter::run_loop(Tokens target, const Term& values, Tokens body) {
@@ -135,6 +207,7 @@ Term Interpreter::run_simple_statement(Tokens statement) {
 }
 
 Term Interpreter::run_scala_statement(Tokens statement) {
+  if (run_scala_loop(statement)) return {};
   const std::size_t keyword =
       find_word(statement, {"val", "var", "def", "if", "for", "while", "case", "=>", "=", "<-"});
   if (keyword == statement.size() || is_any_of(statement[keyword].text, {"=", "<-"}))
@@ -145,8 +218,7 @@ Term Interpreter::run_scala_statement(Tokens statement) {
     if (sign < rest.size()) run_assignment(rest, sign, true);
   } else if (statement[keyword].text == "def" && !rest.empty()) {
     Tokens head = rest.first(sign < rest.size() ? sign : find_word(rest, {"{"}));
-    Tokens body = sign < rest.size() ? after(rest, sign) : rest.subspan(head.size());
-    if (starts_with_word(body, {"{"}) && body[0].extent == body.size()) body = body.subspan(1, body.size() - 2);
+    const Tokens body = without_braces(sign < rest.size() ? after(rest, sign) : rest.subspan(head.size()));
     head = head.subspan(find_word(head, {"("}));
     define(rest[0].text, head.empty() ? head : take_brackets(head), body);
   } else {
@@ -185,7 +257,10 @@ void Interpreter::assign(Tokens target, const Term& value, bool declares) {
   if (target.empty()) return;
   if (target.size() == 1 && is_name(target[0])) {
     Scope* owner = declares ? nullptr : owner_of(target[0].text);
-    return bind(owner != nullptr ? owner : scope_, target[0].text, value);
+    // The user may know a widget's value by the name of its variable.
+    const bool is_set = value.keeps_name && !user_.fill(value).is(Term::Kind::kText) &&
+                        user_.fill(Term::unknown(target[0].text)).is(Term::Kind::kText);
+    return bind(owner != nullptr ? owner : scope_, target[0].text, is_set ? Term() : value);
   }
   const bool is_bracketed = target[0].kind == Token::Kind::kOpen && target[0].extent == target.size();
   if (!is_bracketed && !has_word(target, {","})) {

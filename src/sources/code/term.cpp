@@ -14,6 +14,8 @@ namespace viewshed::sources::code {
 namespace {
 
 constexpr std::size_t kLongestTermName = 120;
+constexpr std::size_t kMostChoices = 8;
+constexpr std::size_t kBytesOfItem = 16;
 
 std::string placeholder_name(std::string_view name) {
   std::string result(name.empty() ? "value" : name);
@@ -28,10 +30,34 @@ Term Term::of(Text text) { return text.is_cut() ? unknown() : Term{.kind = Kind:
 
 Term Term::of(std::vector<Term> items, Kind kind) {
   int deepest = 0;
-  for (const Term& item : items) deepest = std::max(deepest, item.depth);
-  if (deepest >= limits::kMaxCodeNesting || items.size() > limits::kMaxCodeListItems) return unknown();
-  return {
-      .kind = kind, .shared_items = std::make_shared<const std::vector<Term>>(std::move(items)), .depth = deepest + 1};
+  std::size_t bytes = 0;
+  for (const Term& item : items) {
+    deepest = std::max(deepest, item.depth);
+    bytes += item.bytes() + kBytesOfItem;
+  }
+  if (deepest >= limits::kMaxCodeNesting || items.size() > limits::kMaxCodeListItems ||
+      bytes > limits::kMaxCodeStringBytes)
+    return unknown();
+  return {.kind = kind,
+          .shared_items = std::make_shared<const std::vector<Term>>(std::move(items)),
+          .shared_bytes = bytes,
+          .depth = deepest + 1};
+}
+
+Term Term::either(const Term* a, const Term& b, std::string_view name) {
+  Term result = b.keeps_name ? b : unknown(name);
+  std::vector<Text> choices;
+  for (const Term* each : {a, &b}) {
+    if (each == nullptr) continue;
+    if (!each->is(Kind::kText) && !each->choices) return result;
+    for (const Text& text : each->choices ? std::span(*each->choices) : std::span(&each->text, 1)) {
+      if (std::ranges::count(choices, text.view(), &Text::view) == 0) choices.push_back(text);
+    }
+  }
+  if (choices.size() > kMostChoices) return result;
+  for (const Text& text : choices) result.shared_bytes += text.view().size();
+  result.choices = std::make_shared<const std::vector<Text>>(std::move(choices));
+  return result;
 }
 
 bool Term::is_constant_text() const { return is(Kind::kText) && !absl::StrContains(text.view(), "${"); }

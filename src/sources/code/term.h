@@ -42,6 +42,9 @@ struct Term {
   bool keeps_name = false;
   /// Those of a map are lists of a key and a value.
   std::shared_ptr<const std::vector<Term>> shared_items;
+  /// If it is unknown only because branches differ: the strings that it may be.
+  std::shared_ptr<const std::vector<Text>> choices;
+  std::size_t shared_bytes = 0;
   int depth = 0;
   DataAccess access;
   Function* function = nullptr;
@@ -51,7 +54,14 @@ struct Term {
   static Term of(std::vector<Term> items, Kind kind = Kind::kList);
   static Term of(DataAccess access) { return {.kind = Kind::kDataAccess, .access = std::move(access)}; }
 
+  /// The value of the variable `name`, which is `a` or `b`. `a` is null if the variable had no value before.
+  static Term either(const Term* a, const Term& b, std::string_view name);
+
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
+  /// About the memory that it would take if it shared none.
+  [[nodiscard]] std::size_t bytes() const {
+    return text.view().size() + access.path.size() + access.table.size() + shared_bytes;
+  }
   [[nodiscard]] bool is_constant_text() const;
   [[nodiscard]] std::span<const Term> items() const;
   /// The value that a map has for `key`, or null.

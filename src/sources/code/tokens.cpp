@@ -76,7 +76,7 @@ class Tokenizer {
     const Token& last = lexed_.tokens.back();
     if (last.kind == kSymbol) return last.text != "=>";
     return (last.kind == kClose && closed_condition_) || is_any_of(last.text, {"else", "yield"}) ||
-           is_any_of(text, {".", "+", "else", "catch", "finally", "extends", "with"});
+           is_any_of(text, {".", "+", "{", "else", "catch", "finally", "extends", "with"});
   }
 
   [[nodiscard]] bool starts_statement(std::string_view text) const {
