@@ -1,9 +1,63 @@
 #include "sources/embedded/shell.h"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+#include "sources/definitions.h"
+#include "sources/embedded/runs.h"
+#include "sources/embedded/shell_trace.h"
+#include "sources/embedded/words.h"
+
 namespace viewshed::sources {
+namespace embedded {
+namespace {
 
-bool is_shell_with_sql(const InputFile& /*file*/) { return false; }
+bool is_shell(const InputFile& file) {
+  if (is_one_of(file.extension, {".sh", ".bash", ".ksh", ".zsh"})) return true;
+  const std::string_view text = file.text.text();
+  if (!text.starts_with("#!")) return false;
+  const std::vector<std::string_view> words = absl::StrSplit(text.substr(0, text.find('\n')), absl::ByAnyChar(" \t\r"));
+  return std::ranges::any_of(words, [](std::string_view word) { return program_named(word) == Program::kShell; });
+}
 
-void read_shell(const InputFile& /*file*/, Reading& /*reading*/) {}
+}  // namespace
+
+void read_commands(const Place& text, const InputFile& file, Reading& reading) {
+  const ShellTrace trace = trace_shell(text);
+  const std::size_t errors = reading.report.errors.size();
+  add_runs(trace.runs, text, file, reading);
+  const std::optional<std::size_t> unread = find_definition(trace.unexplained);
+  if (trace.fault && (unread || !trace.runs.empty())) {
+    const std::uint32_t origin = trace.fault->origin;
+    return reading.leave_unread(absl::StrCat("the rest of the script was not read: ", trace.fault->message),
+                                text.at({origin, std::min(origin + 1, text.span.end)}));
+  }
+  const auto is_about_file = [](const Problem& error) { return error.code == ProblemCode::kUnreadFile; };
+  if (!unread || std::ranges::any_of(std::span(reading.report.errors).subspan(errors), is_about_file)) return;
+  const auto begin = static_cast<std::uint32_t>(text.span.begin + *unread);
+  reading.leave_unread(
+      "this statement was not read, since it is not seen to reach a client such as hive or beeline; move it to a "
+      ".sql file, or accept the file with [[skip]] in viewshed.toml",
+      text.at({begin, begin + static_cast<std::uint32_t>(leading_name(text.text().substr(*unread)).size())}));
+}
+
+void skip_if_empty(const InputFile& file, Reading& reading) {
+  if (reading.scripts.empty() && reading.report.errors.empty()) {
+    reading.report.files_skipped.push_back(file.text.source->name());
+  }
+}
+
+}  // namespace embedded
+
+bool is_shell_with_sql(const InputFile& file) {
+  return embedded::is_shell(file) && (embedded::mentions_client(file.text.text()) || find_definition(file.text.text()));
+}
+
+void read_shell(const InputFile& file, Reading& reading) {
+  embedded::read_commands(file.text, file, reading);
+  embedded::skip_if_empty(file, reading);
+}
 
 }  // namespace viewshed::sources

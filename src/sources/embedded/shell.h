@@ -4,8 +4,17 @@
 
 namespace viewshed::sources {
 
-/// A shell script that gives SQL to hive, beeline or spark-sql.
+/// A shell script that holds DDL, or names a client such as hive, beeline or spark-sql.
 bool is_shell_with_sql(const InputFile& file);
 void read_shell(const InputFile& file, Reading& reading);
 
+namespace embedded {
+
+/// Reads `text`, which is `file` or a part of it, as commands of a shell.
+void read_commands(const Place& text, const InputFile& file, Reading& reading);
+
+/// Counts `file` as skipped if `reading` found nothing in it.
+void skip_if_empty(const InputFile& file, Reading& reading);
+
+}  // namespace embedded
 }  // namespace viewshed::sources
