@@ -77,7 +77,10 @@ class StringFinder {
   void visit(const Value& value, Surroundings around) {
     if (is_prose_key(value.key) && value.children.empty()) return;
     if (find_definition(value.key)) leave_unread(value);
-    if (const std::optional<std::string> text = stack_->text_of(value)) return read_string(value, *text, around);
+    // If a function gives no statement, one of its arguments still may hold one.
+    if (const std::optional<std::string> text = stack_->text_of(value); text && find_definition(*text)) {
+      return read_string(value, *text, around);
+    }
     if (value.is_array() && read_list(value, around)) return;
     around.is_for_athena |= value["Type"].text.starts_with("AWS::Athena::");
     for (const std::string_view key : {"schema", "database_name", "database"}) {
@@ -95,7 +98,7 @@ class StringFinder {
 
   void read_string(const Value& value, const std::string& text, const Surroundings& around) {
     // An alias repeats the place of its anchor.
-    if (!find_definition(text) || !seen_.emplace(value.span.begin, around.database).second) return;
+    if (!seen_.emplace(value.span.begin, around.database).second) return;
     if (starts_like_sql(text)) return add_script({place_of(value, text)}, around);
     const Place start = words_of(file_.place_of(value));
     read_commands(text_at(start, start.span.begin, text), file_, reading_);
