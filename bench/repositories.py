@@ -69,7 +69,9 @@ class Viewshed(NamedTuple):
             place = next((record[key] for key in ("at", "query") if "file" in record.get(key, {})), {"file": ""})
             status = statuses.get(unquoted(f"{record['database']}.{record['name']}"), "analysed")
             file = (self.checkout / place["file"]).resolve()
-            views.append(Listed(file, plain_name(record["name"]), "declined" if "declined" in record else status))
+            # A temporary view that was replaced is kept with a number.
+            name = plain_name(re.sub(r"#\d+$", "", record["name"]))
+            views.append(Listed(file, name, "declined" if "declined" in record else status))
         return views
 
 

@@ -27,7 +27,7 @@ std::string embedded_objects(const Loaded& loaded) {
                     "\n");
   }
   for (const catalog::View* view : loaded.estate().views()) {
-    const auto words = absl::StrSplit(view->query.text(), absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+    const auto words = absl::StrSplit(view->body.text(), absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
     absl::StrAppend(&text, line_and_column(view->place), " ", to_string(view->syntax.dialect), " view ",
                     view->name.str(), ": ", absl::StrJoin(words, " "), "\n");
   }

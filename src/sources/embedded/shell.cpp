@@ -1,6 +1,7 @@
 #include "sources/embedded/shell.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "sources/embedded/runs.h"
 #include "sources/embedded/shell_trace.h"
 #include "sources/embedded/words.h"
+#include "sources/engines.h"
 
 namespace viewshed::sources {
 namespace embedded {
@@ -20,6 +22,12 @@ bool is_shell(const InputFile& file) {
   if (!text.starts_with("#!")) return false;
   const std::vector<std::string_view> words = absl::StrSplit(text.substr(0, text.find('\n')), absl::ByAnyChar(" \t\r"));
   return std::ranges::any_of(words, [](std::string_view word) { return program_named(word) == Program::kShell; });
+}
+
+/// For a script that only keeps SQL in variables, for another script to run.
+std::string_view other_engine_in_strings(std::string_view script) {
+  if (mentions_client(script)) return {};
+  return other_engine_in(Place::whole("", absl::StrReplaceAll(script, {{"\"", " "}})));
 }
 
 }  // namespace
@@ -36,11 +44,20 @@ void read_commands(const Place& text, const InputFile& file, Reading& reading) {
   }
   const auto is_about_file = [](const Problem& error) { return error.code == ProblemCode::kUnreadFile; };
   if (!unread || std::ranges::any_of(std::span(reading.report.errors).subspan(errors), is_about_file)) return;
+  if (const std::string_view engine = trace.runs.empty() ? other_engine_in_strings(text.text()) : ""; !engine.empty()) {
+    return skip_as_other_engine(engine, reading);
+  }
   const auto begin = static_cast<std::uint32_t>(text.span.begin + *unread);
   reading.leave_unread(
       "this statement was not read, since it is not seen to reach a client such as hive or beeline; move it to a "
       ".sql file, or accept the file with [[skip]] in viewshed.toml",
       text.at({begin, begin + static_cast<std::uint32_t>(leading_name(text.text().substr(*unread)).size())}));
+}
+
+void skip_as_other_engine(std::string_view engine, Reading& reading) {
+  std::vector<std::string>& assumptions = reading.report.assumptions;
+  std::string assumption = absl::StrCat("Skipped as SQL for ", engine);
+  if (std::ranges::count(assumptions, assumption) == 0) assumptions.push_back(std::move(assumption));
 }
 
 void skip_if_empty(const InputFile& file, Reading& reading) {

@@ -14,6 +14,7 @@
 #include "sources/embedded/runs.h"
 #include "sources/embedded/shell.h"
 #include "sources/embedded/words.h"
+#include "sources/engines.h"
 #include "sources/formats/yaml.h"
 
 namespace viewshed::sources {
@@ -99,9 +100,13 @@ class StringFinder {
   void read_string(const Value& value, const std::string& text, const Surroundings& around) {
     // An alias repeats the place of its anchor.
     if (!seen_.emplace(value.span.begin, around.database).second) return;
-    if (starts_like_sql(text)) return add_script({place_of(value, text)}, around);
-    const Place start = words_of(file_.place_of(value));
-    read_commands(text_at(start, start.span.begin, text), file_, reading_);
+    if (!starts_like_sql(text)) {
+      const Place start = words_of(file_.place_of(value));
+      return read_commands(text_at(start, start.span.begin, text), file_, reading_);
+    }
+    const Place sql = place_of(value, text);
+    const std::string_view engine = around.is_for_athena ? "" : other_engine_of_script(sql);
+    engine.empty() ? add_script({sql}, around) : skip_as_other_engine(engine, reading_);
   }
 
   /// False unless it is a list of statements, which run in one session, or the words of another database's client.
