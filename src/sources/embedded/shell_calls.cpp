@@ -290,7 +290,7 @@ void ShellTracer::call_client(const Invocation& invocation, const Streams& strea
       client.statements.push_back(*streams.input);
     }
   }
-  SqlRun run{.session = std::move(client.session), .origin = origin_, .branch = branch_};
+  SqlRun run{.session = std::move(client.session), .origin = origin_, .may_not_run = branch_ != 0};
   for (const TracedText& statement : client.statements) {
     // Another file is a source of its own.
     if (statement.unknown() == TracedText::Unknown::kFile || !spend(statement.size())) continue;

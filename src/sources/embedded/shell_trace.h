@@ -16,8 +16,7 @@ struct SqlRun {
   TracedText sql;
   /// Where the call stands.
   std::uint32_t origin = 0;
-  /// 0 if the script always makes the call. Calls with the same number are made together or not at all.
-  std::size_t branch = 0;
+  bool may_not_run = false;
 };
 
 struct ShellTrace {

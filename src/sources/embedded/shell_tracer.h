@@ -99,6 +99,7 @@ class ShellTracer {
   std::uint32_t origin_ = 0;
   /// Which of its texts a variable gives to the command at hand.
   std::size_t choice_ = 0;
+  /// 0 where the script always runs. Commands with the same number run together or not at all.
   std::size_t branch_ = 0;
   std::size_t branches_ = 0;
   /// How often the script was seen to end early without failing.

@@ -141,6 +141,10 @@ class StringFinder {
     if (around.database != nullptr) {
       start_in_database(stack_->text_of(*around.database).value_or(""), file_.place_of(*around.database), script);
     }
+    // Nothing says which strings run, or in which order, so one must not hide another's definition. A DENY or a REVOKE
+    // would not count at all that way.
+    const auto limits_access = [](const Place& piece) { return mentions(piece.text(), {"deny ", "revoke "}); };
+    if (std::ranges::none_of(*script.pieces, limits_access)) make_conditional(script);
     found_named_query_ |= around.is_for_athena;
     reading_.scripts.push_back(std::move(script));
   }
