@@ -68,7 +68,7 @@ Audit audit(const catalog::Warehouse& warehouse, std::span<const std::unique_ptr
     if (rule->check_warehouse != nullptr) rule->check_warehouse(facts, findings);
   }
 
-  Excerpts excerpts;
+  Excerpts excerpts(warehouse.secrets());
   const auto add_exposure = [&exposure](Draft& draft) {
     if (draft.path != nullptr) exposure.add_to_path_finding(draft);
   };

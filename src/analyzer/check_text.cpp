@@ -13,7 +13,7 @@ std::vector<Finding> check_text(const ResolvedView& text) {
     if (rule->check_view != nullptr && (is_about_reads || !text.is_query())) rule->check_view(text, findings);
   }
   findings.leave_out_readers();
-  Excerpts excerpts;
+  Excerpts excerpts(text.graph.catalog().secrets());
   return std::move(findings).finish({}, excerpts);
 }
 

@@ -19,6 +19,8 @@ std::string where(const Place& place);
 /// Turns places and problems into the labels and errors of results, without secrets.
 class Excerpts : public MaskedTexts {
  public:
+  using MaskedTexts::MaskedTexts;
+
   /// The line where `place` starts, shortened around it if it is long. Nothing if there is no text to show.
   [[nodiscard]] std::optional<Label> label(const Place& place, std::string message);
 

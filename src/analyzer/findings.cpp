@@ -16,12 +16,13 @@ namespace {
 
 constexpr std::size_t kTablesNamed = 100;
 
-/// The URI is masked, so that a fingerprint neither changes with a key nor helps to guess one.
-std::string cause_of(const Draft& draft) {
-  const std::string uri = mask_secrets(draft.uri);
+/// Secrets are masked, so that a fingerprint neither changes with a key nor helps to guess one.
+std::string cause_of(const Draft& draft, const KnownSecrets& known) {
+  const std::string uri = known.mask(draft.uri);
+  const std::string identity = with_masks(draft.identity, known.find_values(draft.identity));
   std::string cause;
   for (const std::string* part :
-       {&draft.rule, &draft.estate, &draft.object, &draft.target_estate, &draft.target, &uri, &draft.identity}) {
+       {&draft.rule, &draft.estate, &draft.object, &draft.target_estate, &draft.target, &uri, &identity}) {
     absl::StrAppend(&cause, part->size(), ":", *part);
   }
   return cause;
@@ -134,7 +135,7 @@ std::vector<Finding> Findings::finish(std::span<const ResolvedView> views, Excer
   std::vector<Draft*> kept;
   absl::flat_hash_map<std::string, Draft*> by_cause;
   for (Draft& draft : drafts_) {
-    const auto [entry, is_new] = by_cause.try_emplace(cause_of(draft), &draft);
+    const auto [entry, is_new] = by_cause.try_emplace(cause_of(draft, excerpts.known()), &draft);
     draft.fingerprint = fingerprint_of(entry->first);
     if (is_new) {
       kept.push_back(&draft);

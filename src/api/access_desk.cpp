@@ -15,13 +15,13 @@ namespace {
 
 namespace access = analyzer::access;
 
-void append_readers(std::vector<access::Way> ways, std::vector<Reader>& readers) {
+void append_readers(std::vector<access::Way> ways, const KnownSecrets& known, std::vector<Reader>& readers) {
   const std::size_t before = readers.size();
   for (access::Way& way : ways) {
-    mask(way.terms);
+    mask(way.terms, known);
     for (const std::string_view principal : way.principals) {
       readers.push_back(way.terms);
-      mask(readers.back().principal = principal);
+      mask(readers.back().principal = principal, known);
     }
   }
   const auto key = [](const Reader& reader) {
@@ -35,7 +35,7 @@ void append_readers(std::vector<access::Way> ways, std::vector<Reader>& readers)
 }
 
 void add_notes(access::ReaderIndex& index, Readers& readers) {
-  readers.notes = masked(index.notes());
+  readers.notes = masked(index.notes(), index.gates().warehouse().secrets());
   readers.complete = index.is_complete();
 }
 
@@ -44,6 +44,7 @@ void add_notes(access::ReaderIndex& index, Readers& readers) {
 Result<std::vector<Decision>> AccessDesk::check(std::span<const Question> questions, const CheckOptions& options) {
   const auto estates = warehouse_.estates();
   std::vector<Decision> decisions(questions.size());
+  KnownSecrets known(&warehouse_.secrets());
   std::vector<bool> is_answered(questions.size());
   for (std::size_t i = 0; i < estates.size(); ++i) {
     std::vector<std::size_t> asked_here;
@@ -58,10 +59,11 @@ Result<std::vector<Decision>> AccessDesk::check(std::span<const Question> questi
     if (asked_here.empty()) continue;
     access::Checker checker(*graphs_[i], estates[i]->facts(),
                             {options.model, options.filter_listings, options.compute, {warehouse_, *estates[i]}});
-    if (std::string fault = checker.fault(); !fault.empty()) return {.error = mask_secrets(fault)};
+    if (std::string fault = checker.fault(); !fault.empty()) return {.error = known.mask(fault)};
     checker.expect(askers);
     for (const std::size_t k : asked_here) {
       resolver::Statement statement = contexts_[i].statement_of(questions[k].query);
+      known.learn_from(statement.text.text());
       if (!questions[k].database.empty()) statement.database = absl::AsciiStrToLower(questions[k].database);
       decisions[k] = checker.decide({questions[k].user, questions[k].role}, statement);
       is_answered[k] = true;
@@ -77,14 +79,14 @@ Result<std::vector<Decision>> AccessDesk::check(std::span<const Question> questi
                                             : "no source is in the estate " + query.estate};
     }
     decisions[k].id = query.id;
-    mask(decisions[k]);
+    mask(decisions[k], known);
   }
   return {std::move(decisions)};
 }
 
 Result<Readers> AccessDesk::who(std::string_view table, std::string_view estate_name) {
   const Result<ViewName> found = find_relation(warehouse_, table, options_.database, estate_name);
-  if (!found.value) return {.error = mask_secrets(found.error)};
+  if (!found.value) return {.error = warehouse_.secrets().mask(found.error)};
   const catalog::Estate& estate =
       **std::ranges::find(warehouse_.estates(), found.value->estate, &catalog::Estate::estate_name);
   const catalog::Estate* chosen = options_.models.empty() ? nullptr : &estate;
@@ -93,12 +95,12 @@ Result<Readers> AccessDesk::who(std::string_view table, std::string_view estate_
 
   const ObjectName name{found.value->database, found.value->name};
   const catalog::RelationLookup relation = estate.find_relation(name);
-  Readers readers{.table = mask_secrets(name.str())};
+  Readers readers{.table = warehouse_.secrets().mask(name.str())};
   if (relation.view != nullptr) {
-    append_readers(index.ways_to(*relation.view, estate), readers.readers);
+    append_readers(index.ways_to(*relation.view, estate), warehouse_.secrets(), readers.readers);
   } else {
-    append_readers(index.ways_to(*relation.table, estate), readers.readers);
-    append_readers(index.latent_ways_to(*relation.table, estate), readers.latent);
+    append_readers(index.ways_to(*relation.table, estate), warehouse_.secrets(), readers.readers);
+    append_readers(index.latent_ways_to(*relation.table, estate), warehouse_.secrets(), readers.latent);
   }
   add_notes(index, readers);
   return {std::move(readers)};
@@ -106,11 +108,11 @@ Result<Readers> AccessDesk::who(std::string_view table, std::string_view estate_
 
 Readers AccessDesk::read_by(std::string_view user) {
   access::ReaderIndex index(warehouse_, graphs_, {.models = options_.models, .user = std::string(user)});
-  Readers readers{.user = mask_secrets(user)};
+  Readers readers{.user = warehouse_.secrets().mask(user)};
   for (const auto& estate : warehouse_.estates()) {
     for (const catalog::Table* table : estate->tables()) {
-      append_readers(index.ways_to(*table, *estate), readers.readers);
-      append_readers(index.latent_ways_to(*table, *estate), readers.latent);
+      append_readers(index.ways_to(*table, *estate), warehouse_.secrets(), readers.readers);
+      append_readers(index.latent_ways_to(*table, *estate), warehouse_.secrets(), readers.latent);
     }
   }
   add_notes(index, readers);

@@ -24,25 +24,27 @@ Background background_of(const catalog::Warehouse& warehouse, const Audit& audit
     for (const std::string& step : finding.chain) wanted.emplace(finding.estate, step);
   }
 
-  Background background{.sources = masked(warehouse.report().sources_read)};
-  MaskedTexts texts;
+  const KnownSecrets& known = warehouse.secrets();
+  Background background{.sources = masked(warehouse.report().sources_read, known)};
+  MaskedTexts texts(known);
   std::set<std::string> databases;
   for (const auto& estate : warehouse.estates()) {
     for (const catalog::Table* table : estate->tables()) databases.insert(table->name.database);
     for (const catalog::View* view : estate->views()) {
       databases.insert(view->name.database);
-      const std::string name = mask_secrets(view->name.str());
+      const std::string name = known.mask(view->name.str());
       if (!wanted.contains({estate->estate_name(), name})) continue;
       Definition definition{.name = name,
                             .estate = std::string(estate->estate_name()),
                             .position = analyzer::position_of(view->place),
                             .start = analyzer::position_of(view->body)};
       if (view->body.span.size() <= kMostBytesShown) definition.sql = texts.masked(view->body);
-      for (std::string* text : {&definition.estate, &definition.position.file, &definition.start.file}) mask(*text);
+      for (std::string* text : {&definition.estate, &definition.position.file, &definition.start.file})
+        mask(*text, known);
       background.definitions.push_back(std::move(definition));
     }
   }
-  background.databases = masked(std::vector(databases.begin(), databases.end()));
+  background.databases = masked(std::vector(databases.begin(), databases.end()), known);
   return background;
 }
 
@@ -53,13 +55,15 @@ std::vector<Access> readers_for(const Audit& audit, analyzer::access::ReaderInde
     wanted.insert(finding.target);
     for (const std::string_view name : finding.tables) wanted.insert({name, name.substr(0, name.rfind(" in "))});
   }
+  const KnownSecrets& known = index.gates().warehouse().secrets();
   std::vector<Access> readers;
   for (const auto& estate : index.gates().warehouse().estates()) {
     for (const catalog::Table* table : estate->tables()) {
-      if (!wanted.contains(mask_secrets(table->name.str()))) continue;
+      if (!wanted.contains(known.mask(table->name.str()))) continue;
       for (analyzer::access::Way& way : index.ways_to(*table, *estate)) {
         const auto shown = std::span(way.principals).first(std::min(way.principals.size(), kMostPrincipalsShown));
-        mask(readers.emplace_back(Access{std::move(way.terms), {shown.begin(), shown.end()}, way.principals.size()}));
+        mask(readers.emplace_back(Access{std::move(way.terms), {shown.begin(), shown.end()}, way.principals.size()}),
+             known);
       }
     }
   }

@@ -161,11 +161,6 @@ void GraphBuilder::add(const resolver::Summary* summary, std::string_view estate
   }
 }
 
-Graph GraphBuilder::finish() && {
-  for (Graph::Node& each : graph_.nodes) {
-    for (std::string* text : {&each.name, &each.estate, &each.location}) *text = mask_secrets(*text);
-  }
-  return std::move(graph_);
-}
+Graph GraphBuilder::finish() && { return std::move(graph_); }
 
 }  // namespace viewshed::api

@@ -100,10 +100,10 @@ Result<std::vector<Item>> read_lines(const Source& source, std::string_view (*re
   return {std::move(items)};
 }
 
-Parse answer(std::optional<Id> id, std::optional<Error> error) {
+Parse answer(std::optional<Id> id, std::optional<Error> error, const KnownSecrets& known) {
   Parse parse{.id = std::move(id), .ok = !error};
   if (error) parse.errors.push_back(*std::move(error));
-  api::mask(parse);
+  api::mask(parse, known);
   return parse;
 }
 
@@ -115,6 +115,8 @@ Result<std::vector<Question>> read_questions(const Source& source) { return read
 
 std::vector<Parse> parse(std::span<const Query> queries, const Options& options) {
   const api::QueryContext context(only_settings(options), options.database);
+  KnownSecrets known(options.settings);
+  for (const Query& query : queries) known.learn_from(query.sql);
   std::vector<Parse> answers(queries.size());
   const auto check = [&](std::size_t index) {
     const Query& query = queries[index];
@@ -122,9 +124,9 @@ std::vector<Parse> parse(std::span<const Query> queries, const Options& options)
     if (!error) {
       const resolver::Statement statement = context.statement_of(query);
       const parser::Parsed parsed = parser::parse_statement(statement.text, statement.syntax);
-      if (parsed.error) error = analyzer::Excerpts().error_of(statement.unset_variable.value_or(*parsed.error));
+      if (parsed.error) error = analyzer::Excerpts(known).error_of(statement.unset_variable.value_or(*parsed.error));
     }
-    answers[index] = answer(query.id, std::move(error));
+    answers[index] = answer(query.id, std::move(error), known);
   };
   run_on_deep_stack([&] { parallel_for(queries.size(), options.threads, check); });
   return answers;
@@ -136,7 +138,10 @@ Result<std::vector<Parse>> parse(const Source& script, const Options& options) {
   const Place& file = *read.value;
   std::vector<Parse> answers;
   run_on_deep_stack([&] {
-    analyzer::Excerpts excerpts;
+    KnownSecrets known(options.settings);
+    for (const auto& [key, value] : script.settings) known.learn_setting(key, value);
+    known.learn_from(file.text());
+    analyzer::Excerpts excerpts(known);
     parser::StatementSplitter splitter(file);
     const sources::Script whole{
         .text = file,
@@ -149,7 +154,7 @@ Result<std::vector<Parse>> parse(const Source& script, const Options& options) {
       const std::optional<Problem> problem = piece->error ? piece->error : parse_in(session, text);
       const Position start = analyzer::position_of(text);
       answers.push_back(answer(Id{absl::StrCat(start.file, ":", start.line)},
-                               problem ? std::optional(excerpts.error_of(*problem)) : std::nullopt));
+                               problem ? std::optional(excerpts.error_of(*problem)) : std::nullopt, known));
     }
   });
   return {std::move(answers)};

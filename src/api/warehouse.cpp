@@ -82,6 +82,15 @@ struct Warehouse::State {
   /// Binds the subjects, and resolves the views among them together.
   std::vector<Bound> bind_all(std::span<const Subject> subjects);
 
+  [[nodiscard]] const KnownSecrets& secrets() const { return catalog->secrets(); }
+
+  /// The warehouse's secrets, and those of the statements.
+  [[nodiscard]] KnownSecrets secrets_with(std::span<const Bound> all) const {
+    KnownSecrets known(&secrets());
+    for (const Bound& bound : all) known.learn_from(bound.statement.text.text());
+    return known;
+  }
+
   template <typename Answer>
   void finish(Answer& answer, const Bound& bound, std::span<const Problem> problems) {
     answer.id = bound.id;
@@ -172,11 +181,12 @@ Result<Warehouse> Warehouse::load(const std::vector<Source>& sources, const Opti
   try {
     state->run([&] { loaded = sources::load(inputs, load_options_of(options)); });
   } catch (const std::exception& failure) {
-    return {.error = mask_secrets(failure.what())};
+    return {.error = KnownSecrets(options.settings).mask(failure.what())};
   }
-  if (!loaded.ok()) return {.error = mask_secrets(loaded.status().message())};
+  if (!loaded.ok()) return {.error = KnownSecrets(options.settings).mask(loaded.status().message())};
 
   state->catalog = *std::move(loaded);
+  state->excerpts = analyzer::Excerpts(state->secrets());
   for (const auto& estate : state->catalog->estates()) {
     state->query_contexts.emplace_back(estate->facts(), state->options.database);
     state->graphs.push_back(std::make_unique<resolver::ViewGraph>(*estate, options.threads));
@@ -195,11 +205,13 @@ Engine::Engine(std::shared_ptr<const Warehouse> warehouse, const EngineOptions& 
 }
 
 std::vector<Error> Warehouse::errors() const {
-  return api::masked(analyzer::Excerpts().errors_of(state_->catalog->report().errors));
+  return api::masked(analyzer::Excerpts(state_->secrets()).errors_of(state_->catalog->report().errors),
+                     state_->secrets());
 }
 
 std::vector<Error> Warehouse::warnings() const {
-  return api::masked(analyzer::Excerpts().errors_of(state_->catalog->report().warnings));
+  return api::masked(analyzer::Excerpts(state_->secrets()).errors_of(state_->catalog->report().warnings),
+                     state_->secrets());
 }
 
 std::vector<ViewName> Warehouse::views() const {
@@ -214,7 +226,7 @@ std::vector<ViewName> Warehouse::views() const {
 
 Result<ViewName> Warehouse::find_view(std::string_view name, std::string_view estate) const {
   Result<ViewName> result = api::find_view(*state_->catalog, name, state_->options.database, estate);
-  api::mask(result.error);
+  api::mask(result.error, state_->secrets());
   return result;
 }
 
@@ -223,7 +235,7 @@ Audit Warehouse::audit() const {
   state_->run([&] {
     audit = analyzer::audit(*state_->catalog, state_->graphs, state_->options.threads, state_->options.models);
   });
-  api::mask(audit);
+  api::mask(audit, state_->secrets());
   return audit;
 }
 
@@ -246,15 +258,17 @@ Diff Warehouse::diff(const Warehouse& old, const Policy& policy) const {
     analyzer::access::ReaderIndex after = state_->reader_index();
     review::compare_access(before, after, changes);
   });
-  changes.gains = api::masked(std::move(changes.gains));
-  changes.losses = api::masked(std::move(changes.losses));
+  api::mask(changes, old.state_->secrets());
+  api::mask(changes, state_->secrets());
   return changes;
 }
 
 Graph Warehouse::graph(std::span<const Subject> subjects) const {
-  api::GraphBuilder builder;
+  Graph graph;
   state_->run([&] {
-    for (const Bound& bound : state_->bind_all(subjects)) {
+    api::GraphBuilder builder;
+    const std::vector<Bound> all = state_->bind_all(subjects);
+    for (const Bound& bound : all) {
       std::optional<resolver::Summary> statement;
       const resolver::Summary* summary = nullptr;
       if (bound.view != nullptr) {
@@ -264,8 +278,9 @@ Graph Warehouse::graph(std::span<const Subject> subjects) const {
       }
       builder.add(summary, bound.estate, bound.id.value_or(Id{"query"}).text);
     }
+    graph = std::move(builder).finish();
+    api::mask(graph, state_->secrets_with(all));
   });
-  Graph graph = std::move(builder).finish();
   graph.complete &= state_->catalog->report().errors.empty();
   return graph;
 }
@@ -290,22 +305,22 @@ Result<Readers> Warehouse::read_by(std::string_view user) const {
 }
 
 Result<Audit> Warehouse::lint(const Migration& migration) const {
-  Result<Audit> result{.error = mask_secrets(analyzer::migration::fault_in(migration, *state_->catalog))};
+  Result<Audit> result{.error = state_->secrets().mask(analyzer::migration::fault_in(migration, *state_->catalog))};
   if (!result.error.empty()) return result;
   state_->run([&] {
     result.value = analyzer::migration::lint(*state_->catalog, state_->graphs, migration, state_->options.threads);
   });
-  api::mask(*result.value);
+  api::mask(*result.value, state_->secrets());
   return result;
 }
 
 Result<Plan> Warehouse::plan(const Migration& migration) const {
-  Result<Plan> result{.error = mask_secrets(analyzer::migration::fault_in(migration, *state_->catalog))};
+  Result<Plan> result{.error = state_->secrets().mask(analyzer::migration::fault_in(migration, *state_->catalog))};
   if (!result.error.empty()) return result;
   state_->run([&] {
     result.value = analyzer::migration::plan(*state_->catalog, state_->graphs, migration, state_->options.threads);
   });
-  api::mask(*result.value);
+  api::mask(*result.value, state_->secrets());
   report::add_sheets(*result.value);
   return result;
 }
@@ -332,7 +347,8 @@ std::vector<Lineage> Warehouse::lineage(std::span<const Subject> subjects, Linea
       state_->finish(answers[i], all[i], problems[i]);
       answers[i].complete &= state_->catalog->report().errors.empty();
     }
-    parallel_for(all.size(), state_->options.threads, [&](std::size_t i) { api::mask(answers[i]); });
+    const KnownSecrets known = state_->secrets_with(all);
+    parallel_for(all.size(), state_->options.threads, [&](std::size_t i) { api::mask(answers[i], known); });
   });
   return answers;
 }
@@ -342,7 +358,9 @@ std::vector<Expansion> Warehouse::expand(std::span<const Subject> subjects, Expa
   const auto how = style == ExpansionStyle::kCte ? resolver::ExpansionStyle::kCte : resolver::ExpansionStyle::kSubquery;
   std::vector<Expansion> answers;
   state_->run([&] {
-    for (const Bound& bound : state_->bind_all(subjects)) {
+    const std::vector<Bound> all = state_->bind_all(subjects);
+    const KnownSecrets known = state_->secrets_with(all);
+    for (const Bound& bound : all) {
       resolver::Expansion expansion;
       const auto expand = [&](const auto& subject) {
         return to == ExpansionLanguage::kAnsi ? resolver::expand_to_ansi(*bound.graph, subject, how)
@@ -351,7 +369,7 @@ std::vector<Expansion> Warehouse::expand(std::span<const Subject> subjects, Expa
       if (!bound.error) expansion = bound.view != nullptr ? expand(*bound.view) : expand(bound.statement);
       answers.push_back({.sql = std::move(expansion.sql)});
       state_->finish(answers.back(), bound, expansion.problems);
-      api::mask(answers.back());
+      api::mask(answers.back(), known);
     }
   });
   return answers;

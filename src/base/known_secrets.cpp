@@ -56,8 +56,8 @@ std::optional<Rarity> rarity_of(std::string_view value, Secret::Form form) {
     return value.size() < kShortestLongWord ? plain : Rarity::kWord;
   }
   const auto is_wordy = [](char c) { return absl::ascii_isalpha(c) || secrets::is_one_of(c, " _-."); };
-  const bool is_one_case = std::ranges::none_of(value.substr(1), absl::ascii_isupper) ||
-                           std::ranges::none_of(value, absl::ascii_islower);
+  const bool is_one_case =
+      std::ranges::none_of(value.substr(1), absl::ascii_isupper) || std::ranges::none_of(value, absl::ascii_islower);
   const bool is_words = is_one_case && std::ranges::all_of(value, is_wordy);
   if (!is_words && !secrets::is_like_a_name(value) && value.size() >= kShortestRandom) return Rarity::kRandom;
   if (value.size() >= kShortestLongName) return Rarity::kLongName;
@@ -105,6 +105,10 @@ bool stands_as_value(std::string_view text, Span span, Rarity rarity) {
 }
 
 }  // namespace
+
+KnownSecrets::KnownSecrets(std::span<const std::pair<std::string, std::string>> settings) {
+  for (const auto& [key, value] : settings) learn_setting(key, value);
+}
 
 const KnownSecrets& KnownSecrets::none() {
   static const KnownSecrets none;
@@ -174,7 +178,8 @@ void KnownSecrets::spare(std::string_view name, Rarity rarest) {
 
 bool KnownSecrets::mentions(std::string_view text) const {
   bool is_mentioned = false;
-  for_each_value(text, [&](const Values::value_type& /*value*/, Span /*span*/, bool /*is_word*/) { is_mentioned = true; });
+  for_each_value(text,
+                 [&](const Values::value_type& /*value*/, Span /*span*/, bool /*is_word*/) { is_mentioned = true; });
   return is_mentioned;
 }
 

@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/secrets.h"
@@ -33,6 +35,7 @@ class KnownSecrets {
   };
 
   KnownSecrets() = default;
+  explicit KnownSecrets(std::span<const std::pair<std::string, std::string>> settings);
   /// Adds to what `base` knows. That must outlive this.
   explicit KnownSecrets(const KnownSecrets* base) : base_(base) {}
 
@@ -73,7 +76,8 @@ class KnownSecrets {
 
   void for_each_value(std::string_view text, Visit visit) const;
   void for_each_value_in(std::string_view text, Span window, bool decodes, Visit visit) const;
-  void for_each_prefix(std::string_view folded, absl::FunctionRef<void(const Values::value_type&, std::size_t)> visit) const;
+  void for_each_prefix(std::string_view folded,
+                       absl::FunctionRef<void(const Values::value_type&, std::size_t)> visit) const;
 
   const KnownSecrets* base_ = nullptr;
   Values values_;

@@ -31,7 +31,7 @@ std::span<const Secret> MaskedTexts::secrets_in(const Place& place) {
   if (!place.source || place.span.empty()) return {};
   const auto [entry, is_new] = secrets_.try_emplace(place.source);
   std::vector<Secret>& secrets = entry->second;
-  if (is_new) secrets = find_secrets(place.source->text());
+  if (is_new) secrets = known_->find(place.source->text(), quoting_of(place.source->name(), place.source->text()));
   return {std::ranges::partition_point(secrets, [&](const Secret& s) { return s.span.end <= place.span.begin; }),
           std::ranges::partition_point(secrets, [&](const Secret& s) { return s.span.begin < place.span.end; })};
 }
@@ -47,7 +47,7 @@ std::string MaskedTexts::masked(const Place& place) {
 }
 
 std::string MaskedTexts::message_of(const Problem& problem) {
-  std::string message = mask_secrets(problem.message);
+  std::string message = known_->mask(problem.message);
   const Place& place = problem.place;
   for (const Secret& secret : secrets_in(place)) {
     const Span inside{std::max(secret.span.begin, place.span.begin), std::min(secret.span.end, place.span.end)};

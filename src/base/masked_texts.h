@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/known_secrets.h"
 #include "base/problem.h"
-#include "base/secrets.h"
 
 namespace viewshed {
 
@@ -16,6 +16,11 @@ namespace viewshed {
 /// in the whole of each text, once. Not for sharing between threads.
 class MaskedTexts {
  public:
+  /// `known` must outlive it.
+  explicit MaskedTexts(const KnownSecrets& known = KnownSecrets::none()) : known_(&known) {}
+
+  [[nodiscard]] const KnownSecrets& known() const { return *known_; }
+
   /// The secrets that overlap `place`.
   [[nodiscard]] std::span<const Secret> secrets_in(const Place& place);
 
@@ -28,6 +33,7 @@ class MaskedTexts {
   void forget(const Place& text) { secrets_.erase(text.source); }
 
  private:
+  const KnownSecrets* known_;
   absl::flat_hash_map<std::shared_ptr<const SourceText>, std::vector<Secret>> secrets_;
 };
 

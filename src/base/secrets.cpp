@@ -71,6 +71,8 @@ Quoting quoting_of(std::string_view file_name, std::string_view text) {
 }
 
 std::vector<Secret> find_secrets(std::string_view text, Quoting quoting) {
+  // Most texts are names.
+  if (text.size() < secrets::kShortestShapedToken && std::ranges::all_of(text, secrets::in_word)) return {};
   return scan_levels(text, quoting, kMostEscapeLevels);
 }
 

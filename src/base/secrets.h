@@ -17,6 +17,9 @@ inline constexpr std::string_view kSecretMask = "<redacted>";
 /// For secrets that no key names. Their mask is described in the same words, so that it gives the same finding.
 inline constexpr std::string_view kUnnamedSecret = "a key or token";
 
+/// What to do about SQL that is not handed out.
+inline constexpr std::string_view kSecretAdvice = "move the secret to a secret store, and run this again";
+
 struct Secret {
   enum class Form : std::uint8_t {
     kValue,
@@ -33,7 +36,8 @@ struct Secret {
   Form form = Form::kValue;
 };
 
-/// How a text writes its values. A bare word is a column in SQL and a variable in Python, but a value in YAML or a shell.
+/// How a text writes its values. A bare word is a column in SQL and a variable in Python, but a value in YAML or a
+/// shell.
 enum class Quoting : std::uint8_t { kQuoted, kBare };
 
 Quoting quoting_of(std::string_view file_name, std::string_view text);

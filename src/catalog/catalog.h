@@ -11,6 +11,10 @@
 #include "catalog/location.h"
 #include "catalog/objects.h"
 
+namespace viewshed {
+class KnownSecrets;
+}
+
 namespace viewshed::catalog {
 
 class Catalog;
@@ -62,6 +66,9 @@ class Catalog {
   /// The tables, of any estate, whose files `path` is, lies in, contains or may match: one entry each, in name order.
   /// Empty means "none that we know of"; nothing means that this catalog cannot tell.
   [[nodiscard]] virtual std::optional<std::vector<TableOverlap>> tables_overlapping(const ResolvedPath& path) const = 0;
+
+  /// The values that its sources show to be secret.
+  [[nodiscard]] virtual const KnownSecrets& secrets() const = 0;
 };
 
 }  // namespace viewshed::catalog

@@ -113,8 +113,9 @@ Problem partitions_unlisted(std::span<const Table* const> tables) {
 
 }  // namespace
 
-Estate::Estate(EstateFacts facts, const LocationIndex& index)
-    : facts_(in_settled_order(std::move(facts))),
+Estate::Estate(EstateFacts facts, const LocationIndex& index, const KnownSecrets& secrets)
+    : secrets_(secrets),
+      facts_(in_settled_order(std::move(facts))),
       aliases_(aliases_in(facts_.settings)),
       file_systems_(facts_),
       index_(index),
@@ -173,10 +174,10 @@ std::optional<std::vector<TableOverlap>> Estate::tables_overlapping(const Resolv
   return index_.tables_overlapping(path, *this);
 }
 
-Warehouse::Warehouse(std::vector<EstateFacts> estates, LoadReport report)
-    : index_(std::make_unique<LocationIndex>()), report_(std::move(report)) {
+Warehouse::Warehouse(std::vector<EstateFacts> estates, LoadReport report, std::shared_ptr<const KnownSecrets> secrets)
+    : secrets_(std::move(secrets)), index_(std::make_unique<LocationIndex>()), report_(std::move(report)) {
   for (EstateFacts& facts : estates) {
-    const Estate& estate = *estates_.emplace_back(std::make_unique<Estate>(std::move(facts), *index_));
+    const Estate& estate = *estates_.emplace_back(std::make_unique<Estate>(std::move(facts), *index_, *secrets_));
     index_->add(estate);
     if (const auto tables = estate.tables_lacking_partitions(); !tables.empty()) {
       warn_once(report_, partitions_unlisted(tables));

@@ -41,7 +41,7 @@ struct SharedLocation {
 class Estate final : public Catalog {
  public:
   /// Made by `Warehouse`, which fills `index` once all estates exist.
-  Estate(EstateFacts facts, const LocationIndex& index);
+  Estate(EstateFacts facts, const LocationIndex& index, const KnownSecrets& secrets);
 
   [[nodiscard]] const EstateFacts& facts() const { return facts_; }
 
@@ -70,7 +70,10 @@ class Estate final : public Catalog {
   /// Cannot tell if no table is found, yet one of `Warehouse::tables_on_unknown_mounts` could lie there.
   [[nodiscard]] std::optional<std::vector<TableOverlap>> tables_overlapping(const ResolvedPath& path) const override;
 
+  [[nodiscard]] const KnownSecrets& secrets() const override { return secrets_; }
+
  private:
+  const KnownSecrets& secrets_;
   EstateFacts facts_;
   std::vector<std::string> aliases_;
   FileSystems file_systems_;
@@ -88,7 +91,7 @@ class Estate final : public Catalog {
 /// Every estate of a run. Locations compare across all of them. Immutable, so threads may share it.
 class Warehouse {
  public:
-  Warehouse(std::vector<EstateFacts> estates, LoadReport report);
+  Warehouse(std::vector<EstateFacts> estates, LoadReport report, std::shared_ptr<const KnownSecrets> secrets);
   Warehouse(const Warehouse&) = delete;
   Warehouse& operator=(const Warehouse&) = delete;
   ~Warehouse();
@@ -96,6 +99,7 @@ class Warehouse {
   /// In name order; at least one.
   [[nodiscard]] std::span<const std::unique_ptr<Estate>> estates() const { return estates_; }
   [[nodiscard]] const LoadReport& report() const { return report_; }
+  [[nodiscard]] const KnownSecrets& secrets() const { return *secrets_; }
 
   /// One entry for each location of a table or partition that also holds another table's files, in location order.
   /// No two entries have the same tables. Computed on each call.
@@ -105,6 +109,7 @@ class Warehouse {
   [[nodiscard]] std::span<const Table* const> tables_on_unknown_mounts() const;
 
  private:
+  std::shared_ptr<const KnownSecrets> secrets_;
   std::unique_ptr<LocationIndex> index_;
   std::vector<std::unique_ptr<Estate>> estates_;
   LoadReport report_;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/known_secrets.h"
 #include "catalog/warehouse.h"
 
 namespace viewshed::catalog {
@@ -12,12 +13,13 @@ EstateFacts& WarehouseBuilder::estate(const std::string& name) {
   return facts;
 }
 
-std::unique_ptr<const Warehouse> WarehouseBuilder::build() && {
+std::unique_ptr<const Warehouse> WarehouseBuilder::build(std::shared_ptr<const KnownSecrets> secrets) && {
+  if (!secrets) secrets = std::make_shared<const KnownSecrets>();
   if (estates_.empty()) estate("");
   std::vector<EstateFacts> estates;
   estates.reserve(estates_.size());
   for (auto& [name, facts] : estates_) estates.push_back(std::move(facts));
-  return std::make_unique<const Warehouse>(std::move(estates), std::move(report_));
+  return std::make_unique<const Warehouse>(std::move(estates), std::move(report_), std::move(secrets));
 }
 
 }  // namespace viewshed::catalog

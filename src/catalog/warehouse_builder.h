@@ -13,6 +13,10 @@
 #include "catalog/access_facts.h"
 #include "catalog/objects.h"
 
+namespace viewshed {
+class KnownSecrets;
+}
+
 namespace viewshed::catalog {
 
 /// What the sources of one estate state. Readers fill it; `Warehouse` freezes it.
@@ -79,7 +83,8 @@ class WarehouseBuilder {
   EstateFacts& estate(const std::string& name);
   LoadReport& report() { return report_; }
 
-  [[nodiscard]] std::unique_ptr<const Warehouse> build() &&;
+  /// `secrets` may be filled afterwards, until the warehouse is shared. Null stands for none.
+  [[nodiscard]] std::unique_ptr<const Warehouse> build(std::shared_ptr<const KnownSecrets> secrets = nullptr) &&;
 
  private:
   std::map<std::string, EstateFacts> estates_;

@@ -12,6 +12,7 @@
 #include "sources/decoding.h"
 #include "sources/inputs.h"
 #include "sources/merge.h"
+#include "sources/secrets.h"
 #include "sources/settings.h"
 
 namespace viewshed::sources {
@@ -147,7 +148,14 @@ absl::StatusOr<std::unique_ptr<const catalog::Warehouse>> load(const std::vector
     accept_views(accepted_files, builder.estate(name), builder.report());
   }
   accept_errors(accepted_files, builder.report());
-  return std::move(builder).build();
+  const auto secrets = std::make_shared<KnownSecrets>(options.settings);
+  std::unique_ptr<const catalog::Warehouse> warehouse = std::move(builder).build(secrets);
+  std::vector<const Script*> scripts;
+  for (const auto& [name, estate] : estates) {
+    for (const Script& script : estate.scripts) scripts.push_back(&script);
+  }
+  learn_secrets(*warehouse, scripts, options.threads, *secrets);
+  return warehouse;
 }
 
 }  // namespace viewshed::sources

@@ -55,7 +55,9 @@ TEST(Warehouse, ResultsAreMaskedBeforeAnyWriterSeesThem) {
   const std::vector<Subject> leak = {warehouse.find_view("leak").value.value()};
   EXPECT_THAT(warehouse.audit().findings.at(0).uri, HasSubstr("<redacted>@lake/pay"));
   EXPECT_THAT(warehouse.lineage(leak).at(0).paths.at(0).uri, HasSubstr("<redacted>@lake/pay"));
-  EXPECT_THAT(warehouse.expand(leak).at(0).sql, HasSubstr("<redacted>@lake/pay"));
+  const Expansion expansion = warehouse.expand(leak).at(0);
+  EXPECT_EQ(expansion.sql, "");
+  EXPECT_THAT(expansion.errors.at(0).message, HasSubstr("holds a secret"));
 }
 
 TEST(Warehouse, ThreadsMayShareOne) {

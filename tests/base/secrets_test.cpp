@@ -1,11 +1,15 @@
 #include "base/secrets.h"
 
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
 #include <random>
 #include <string>
 #include <vector>
+
+#include "base/known_secrets.h"
 
 namespace viewshed {
 namespace {
@@ -66,6 +70,43 @@ const std::vector<std::string> kHits = {
     "'Authorization: Bearer «abcdefgh.ijklmnop»'",
     "'-----BEGIN RSA PRIVATE KEY-----«\nMIIE\n»-----END RSA PRIVATE KEY-----'",
     "'«dapi" + std::string(32, 'a') + "»'",
+    "'jdbc:sqlserver://h;password=«a<b»;encrypt=true'",
+    "'jdbc:sqlserver://h;password=«(ab»;encrypt=true'",
+    "'jdbc:sqlserver://h;password=«two words»;a=b'",
+    "'jdbc:sqlserver://h;password=«it''s\\\\a\"b»'",
+    "'user=etl, password=«x»'",
+    "OPTIONS (user 'etl' password '«x»')",
+    "OPTIONS (password /* old */ '«ab»' '«cd»', pwd «1234»)",
+    "OPTIONS (password'«x»')",
+    "CREATE USER u IDENTIFIED BY '«x»'",
+    "WHERE password <> '«hunter2»' AND pwd!='«hunter3»' AND `password` == '«hunter4»'",
+    "WHERE u.password NOT IN ('«hunter2»', '«hunter3»')",
+    "WHERE '«hunter2»' = password OR password = md5('«hunter3»')",
+    "WHERE password = -- rotated\n  '«hunter2»'",
+    "WHERE props['password'] = '«hunter2»'",
+    "aes_decrypt(enc, unbase64('«MDEyMzQ1Njc4OWFiY2RlZg==»'))",
+    "aes_decrypt(enc, to_binary('«00112233445566778899»', 'hex'), 'GCM')",
+    "aes_encrypt(a, X'«00112233445566778899»')",
+    "aes_decrypt(key => '«0123456789abcdef»', input => enc, mode => 'ECB_MODE')",
+    "regexp_replace(url, 'password=[^;]*', 'password=«Tr0ub4dor»')",
+    "map('password', '«x7Kp2Qr9z1»')",
+    R"("cfg": "{\"password\":\"«x»\"}")",
+    R"("ViewOriginalText": "SELECT 1 WHERE password =\n  '«hunter2»'")",
+    R"("spark_env_vars": {"DB_PASS": "«x»", "dbPw": "«y»"})",
+    R"(spark.conf.set(f"fs.azure.account.key.{account}.dfs.core.windows.net", "«AbC==»"))",
+    R"(spark.conf.set("fs.azure.account.key." + account + ".dfs.core.windows.net", "«AbC==»"))",
+    R"(extra_configs = {f"fs.azure.sas.{c}.{a}.blob.core.windows.net": "«sv=1»"})",
+    R"(Map("fs.azure.account.oauth2.client.secret" -> "«x»"))",
+    R"(spark.read.option("password", "«x»").load())",
+    R"(val password: String = "«hunter2»")",
+    R"(os.environ["AWS_SECRET_ACCESS_KEY"] = "«AbC/d»")",
+    R"x(spark.sql("SET fs.s3a.secret.key=«AbC»"); x = 1)x",
+    "    \"conf.set(\\\"fs.s3a.secret.key\\\",\\n\",\n    \"  \\\"«x»\\\")\"",
+    "export DB_PASSWORD=«x»; export API_TOKEN='«y»'",
+    "beeline -u 'jdbc:hive2://h/d;ssl=true' -n etl \\\n  -p «pw» -e 'SELECT 1'",
+    "mysql -u root -p«pw» crm",
+    "hive --hivevar db_password=«x» -e 'SELECT 1'",
+    "«" + std::string(76, 'a') + "+AStabcdef==»",
     "OPTIONS (password '«never closed»\nFROM t",
 };
 
@@ -99,6 +140,21 @@ const std::vector<std::string> kNearMisses = {
     R"({"name":"password","type":"string"})",
     R"({"NextToken": "abc"})",
     "<property><name>fs.s3a.secret.key</name></property><property><name>a</name><value>b</value></property>",
+    "SELECT id=1, password=salary, a=2,password=b FROM t",
+    "ON hive.db.u.password = h.password",
+    "regexp_replace(password,'password=[^&]*','password=xxx')",
+    "regexp_replace(password, password=[^&]*, password=xxx, 1)",
+    "WHERE url LIKE '%?token=abc%' OR url NOT LIKE ANY ('a%', 's3a://key:a%@%')",
+    "WHERE url RLIKE 'x;password=abc'",
+    "WITH SERDEPROPERTIES ('mapping.token' = 'access_token', 'mapping.password'='pw')",
+    "TBLPROPERTIES ('write.metadata.metrics.column.password' = 'full')",
+    "WHERE password IN (SELECT 'long enough' FROM t) AND bypass = 'route66'",
+    "aes_decrypt(a, to_binary(k, 'base64'))",
+    R"(url = "jdbc:x://h;password=" + password + ";a=b"; other = "jdbc:x://h;password="+pw+";")",
+    R"(url = f"jdbc:x://{user}:{password}@h?password={password}")",
+    R"(conf.set(f"fs.azure.account.key.{a}.dfs.core.windows.net", dbutils.secrets.get("scope", "key")))",
+    R"(beeline -p "$PASSWORD" -e x && mkdir -p out)",
+    "export DB_PASSWORD=$(cat file) API_TOKEN=$1",
     "aes_decrypt(ssn, secret('scope', 'a-rather-long-key-name'))",
     "SET fs.azure.account.keyprovider.acct.blob.core.windows.net=org.example.Provider;",
 };
@@ -109,19 +165,92 @@ std::vector<std::string> descriptions(const std::string& text) {
   return found;
 }
 
-TEST(Secrets, AreMaskedAndNothingElseIs) {
-  for (const std::string& marked : kHits) {
-    std::string expected = marked;
-    for (std::size_t open = 0; (open = expected.find("«")) != std::string::npos;) {
-      expected.replace(open, expected.find("»") + std::string_view("»").size() - open, kSecretMask);
-    }
-    EXPECT_EQ(mask_secrets(absl::StrReplaceAll(marked, {{"«", ""}, {"»", ""}})), expected);
+std::string unmarked(std::string_view marked) { return absl::StrReplaceAll(marked, {{"«", ""}, {"»", ""}}); }
+
+std::string masked_as_marked(std::string text) {
+  for (std::size_t open = 0; (open = text.find("«")) != std::string::npos;) {
+    text.replace(open, text.find("»") + std::string_view("»").size() - open, kSecretMask);
   }
+  return text;
+}
+
+TEST(Secrets, AreMaskedAndNothingElseIs) {
+  for (const std::string& marked : kHits) EXPECT_EQ(mask_secrets(unmarked(marked)), masked_as_marked(marked));
+}
+
+TEST(Secrets, NeedNoQuotesInYamlOrAShell) {
+  for (const std::string marked :
+       {"dev:\n  token: «abc» # mine\n  pass: '«x»'\n  user: etl", "- {password: «x», user: etl}",
+        "password: |\n  «x»\n", "DB_PASSWORD=«x»\nsqoop import --password \"«y»\"",
+        "password: \"{{ env_var('X') }}\"\nsecret:\n  a: b"}) {
+    const std::string text = unmarked(marked);
+    EXPECT_EQ(with_masks(text, find_secrets(text, Quoting::kBare)), masked_as_marked(marked));
+  }
+  EXPECT_EQ(quoting_of("profiles.YML", ""), Quoting::kBare);
+  EXPECT_EQ(quoting_of("run", "#!/bin/bash\n"), Quoting::kBare);
+  EXPECT_EQ(quoting_of("run.py", "#!/usr/bin/python\n"), Quoting::kQuoted);
+}
+
+void expect_masked(const std::string& password, std::initializer_list<std::string> texts) {
+  KnownSecrets known;
+  known.learn_setting("password", password);
+  for (const std::string& marked : texts) EXPECT_EQ(known.mask(unmarked(marked)), masked_as_marked(marked)) << password;
+}
+
+TEST(KnownSecrets, AreFoundInEveryForm) {
+  expect_masked("x7/K'p&2 Qr9", {"a«x7/K'p&2 Qr9»b", "'«x7/K''p&2 Qr9»'", R"('«x7/K\'p&2 Qr9»')", "«X7/K'P&2 QR9»",
+                                 "?a=«x7%2FK%27p%262+Qr9»", R"("«x7\/K'p\u00262 Qr9»")", "«x7/K&apos;p&amp;2 Qr9»",
+                                 "near '«x7/K'p&2»...'", "x7/K'p&2 Qr8"});
+  expect_masked("41x7Kp2Qr9", {"LIKE '%«41x7Kp2Qr9»%'"});
+}
+
+TEST(KnownSecrets, AreFoundInBase64AtAnyOffset) {
+  KnownSecrets known;
+  known.learn_from("password '0123456789abcdef'");
+  for (const std::string lead : {"", "a", "ab"}) {
+    const std::string encoded = absl::Base64Escape(lead + "0123456789abcdef, and more");
+    const std::vector<Secret> found = known.find(encoded);
+    ASSERT_EQ(found.size(), 1) << lead;
+    EXPECT_GE(found[0].span.size(), 20) << lead;
+  }
+}
+
+TEST(KnownSecrets, AWeakValueIsMaskedOnlyWhereItCanBeNothingElse) {
+  expect_masked("hunter2", {"a «hunter2» b", "hunter23 my_hunter2"});
+  expect_masked("tiger", {"a = '«tiger»'", "concat(«tiger», id)", "SELECT tiger FROM t", "/user/tiger/x"});
+  expect_masked("swordfish", {"'etl:«swordfish»'", "the table's swordfish isn't"});
+  for (const char* common : {"hive", "1", "1000", "parquet"})
+    expect_masked(common, {absl::StrCat("f(", common, ", '", common, "')")});
+
+  KnownSecrets known;
+  known.learn_from("WHERE password = 'expired'");
+  EXPECT_EQ(known.mask("(password = expired) status = 'expired'"), "(password = <redacted>) status = 'expired'");
+}
+
+TEST(KnownSecrets, ANameIsSparedUpToARarity) {
+  KnownSecrets known;
+  known.learn_from("OPTIONS (password 'pay_2024', pwd 'x7Kp2Qr9z1')");
+  known.spare("hr.pay_2024 x7Kp2Qr9z1", KnownSecrets::Rarity::kLongName);
+  EXPECT_EQ(known.mask("pay_2024 x7Kp2Qr9z1"), "pay_2024 <redacted>");
+}
+
+TEST(KnownSecrets, ManyAndLongValuesAreFoundAnywhereInALongText) {
+  KnownSecrets base;
+  KnownSecrets known(&base);
+  std::string text;
+  std::string expected;
+  for (int i = 0; i < 3000; ++i) {
+    const std::string value = absl::StrCat("Zq", 1000000 + i, std::string(i % 100 == 0 ? 200 : 0, 'k'), "!");
+    (i % 2 == 0 ? base : known).learn_setting("password", value);
+    absl::StrAppend(&text, value, " and other words ");
+    absl::StrAppend(&expected, kSecretMask, " and other words ");
+  }
+  EXPECT_TRUE(known.mask(text) == expected);
 }
 
 TEST(Secrets, MaskedTextGivesTheSameFindings) {
   for (const std::string& marked : kHits) {
-    const std::string text = absl::StrReplaceAll(marked, {{"«", ""}, {"»", ""}});
+    const std::string text = unmarked(marked);
     const std::string masked = mask_secrets(text);
     EXPECT_EQ(mask_secrets(masked), masked);
     EXPECT_EQ(descriptions(masked), descriptions(text)) << text;

@@ -172,7 +172,7 @@ Audit lint(const catalog::Warehouse& warehouse, std::span<const std::unique_ptr<
     kViewBroken.check_view(view, findings);
     kViewNotAnalyzed.check_view(view, findings);
   }
-  Excerpts excerpts;
+  Excerpts excerpts(warehouse.secrets());
   return {std::move(findings).finish(survey.views(), excerpts), lint_coverage(survey, excerpts)};
 }
 

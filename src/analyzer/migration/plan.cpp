@@ -14,8 +14,8 @@
 #include "analyzer/migration/moved_view.h"
 #include "analyzer/rule.h"
 #include "analyzer/view_problems.h"
+#include "base/known_secrets.h"
 #include "base/parallel.h"
-#include "base/secrets.h"
 #include "base/wording.h"
 
 namespace viewshed::analyzer::migration {
@@ -55,13 +55,17 @@ void shorten_file_names(std::span<Plan::File> files) {
 class Planner {
  public:
   explicit Planner(const Survey& survey)
-      : survey_(survey), destination_(destination_of(survey.migration().target)), faults_(find_faults(survey)) {}
+      : survey_(survey),
+        destination_(destination_of(survey.migration().target)),
+        faults_(find_faults(survey)),
+        excerpts_(survey.warehouse().secrets()) {}
 
   Plan plan() && {
     plan_.coverage = lint_coverage(survey_, excerpts_);
     add_view_problems();
     for (const Fault& fault : faults_.all()) apply(fault);
     block_with_databases();
+    move_tables();
     move_views();
     for (const ResolvedView* view : survey_.views_in_order()) inherit(*view);
     for (const auto& estate : survey_.warehouse().estates()) schedule(*estate);
@@ -159,6 +163,22 @@ class Planner {
     return is_stored(view) && survey_.moves(name_of(view.summary));
   }
 
+  /// With the secret masked, the statement would not do what it says.
+  void block_if_secret(const auto& object, const Move& move) {
+    if (!excerpts_.known().occur_in(move.text)) return;
+    Fault& fault = faults_.add(kSecretInMetadata.info, object, "holds a secret, so its statement is not written");
+    fault.effect = Effect::kBlocks;
+    fault.help = kSecretAdvice;
+    apply(fault);
+  }
+
+  void move_tables() {
+    for (const SitedTable& table : survey_.tables()) {
+      if (!survey_.moves(table.table.name)) continue;
+      block_if_secret(table, standings_[&table.table].move = destination_.move_table(table, survey_));
+    }
+  }
+
   void move_views() {
     const std::span<const ResolvedView> views = survey_.views();
     for (const ResolvedView& view : views) standings_.try_emplace(&view.summary);
@@ -167,9 +187,9 @@ class Planner {
       Standing& standing = standings_.at(&views[i].summary);
       const bool is_blocked = standing.status == Status::kBlocked || !views[i].summary.complete;
       standing.move = destination_.move_view(views[i], survey_, is_blocked);
-      if (!find_secrets(standing.move.text).empty()) standing.move.failure = "its text holds a secret";
     });
     for (const ResolvedView& view : views) {
+      block_if_secret(view, standings_.at(&view.summary).move);
       const std::string& failure = standings_.at(&view.summary).move.failure;
       if (failure.empty()) continue;
       Fault& fault = faults_.add(kViewNotAnalyzed.info, view, "could not be rewritten: " + failure);
@@ -255,7 +275,6 @@ class Planner {
     for (const SitedTable& table : survey_.tables()) {
       if (&table.estate != &estate || !survey_.moves(table.table.name)) continue;
       Standing& standing = standings_[&table.table];
-      standing.move = destination_.move_table(table, survey_);
       standing.wave = kTableWave;
       add_row(table.table.name, "table", estate, standing, table.table.owner);
       if (standing.status == Status::kBlocked) continue;

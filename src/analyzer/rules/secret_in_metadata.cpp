@@ -1,8 +1,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "analyzer/rule.h"
-#include "base/secrets.h"
+#include "base/known_secrets.h"
 #include "base/wording.h"
+#include "resolver/expansion/secrets.h"
 
 namespace viewshed::analyzer {
 namespace {
@@ -27,12 +28,16 @@ constexpr RuleInfo kInfo{
 /// Looks through the parts of one object. Each part that holds secrets is one finding.
 class Search {
  public:
-  Search(std::string_view kind, std::string object, std::string_view estate, Findings& findings)
-      : kind_(kind), object_(std::move(object)), estate_(estate), findings_(findings) {}
+  Search(std::string_view kind, std::string object, const catalog::Catalog& estate, Findings& findings)
+      : kind_(kind),
+        object_(std::move(object)),
+        estate_(estate.estate_name()),
+        known_(estate.secrets()),
+        findings_(findings) {}
 
   /// Returns whether it holds any.
   bool in_uri(std::string_view part, const std::string& uri, const Place& place) {
-    const std::vector<Secret> secrets = find_secrets(uri);
+    const std::vector<Secret> secrets = known_.find(uri);
     if (!secrets.empty()) add(part, secrets.front().what, place).uri = uri;
     return !secrets.empty();
   }
@@ -52,13 +57,13 @@ class Search {
   void in_value(std::string_view part, const catalog::Property& property) {
     if (is_secret_setting(property.key, property.value)) {
       add(part, "a literal value", property.place);
-    } else if (const std::vector<Secret> secrets = find_secrets(property.value); !secrets.empty()) {
+    } else if (const std::vector<Secret> secrets = known_.find(property.value); !secrets.empty()) {
       add(part, secrets.front().what, property.place);
     }
   }
 
   void in_text(const Place& text, const resolver::Summary& view) {
-    const std::vector<Secret> secrets = find_secrets(text.text());
+    const std::vector<Secret> secrets = resolver::secrets_in_query(text, view.view->syntax, known_);
     if (secrets.empty()) return;
     const Span first = secrets.front().span;
     Draft& draft =
@@ -79,12 +84,13 @@ class Search {
   std::string_view kind_;
   std::string object_;
   std::string_view estate_;
+  const KnownSecrets& known_;
   Findings& findings_;
 };
 
 void check_view(const ResolvedView& view, Findings& findings) {
   const catalog::View& definition = *view.summary.view;
-  Search search(view.function != nullptr ? "function" : "view", view.name(), view.estate(), findings);
+  Search search(view.function != nullptr ? "function" : "view", view.name(), view.graph.catalog(), findings);
   if (definition.data_source) {
     search.in_properties(definition.data_source->options);
   } else {
@@ -94,7 +100,7 @@ void check_view(const ResolvedView& view, Findings& findings) {
 }
 
 void check_table(const catalog::Table& table, const catalog::Estate& estate, Findings& findings) {
-  Search search("table", table.name.str(), estate.estate_name(), findings);
+  Search search("table", table.name.str(), estate, findings);
   const bool in_location = search.in_path("its location", table.location);
   search.in_properties(table.storage.options, table.location.uri);
   search.in_properties(table.properties, table.location.uri);
@@ -104,9 +110,10 @@ void check_table(const catalog::Table& table, const catalog::Estate& estate, Fin
   }
 }
 
-void check_estate(const catalog::EstateFacts& facts, Findings& findings) {
+void check_estate(const catalog::Estate& estate, Findings& findings) {
+  const catalog::EstateFacts& facts = estate.facts();
   const auto search = [&](std::string_view kind, std::string object) {
-    return Search(kind, std::move(object), facts.name, findings);
+    return Search(kind, std::move(object), estate, findings);
   };
   for (const auto& [name, database] : facts.databases) {
     Search in_database = search("database", name);
@@ -142,7 +149,7 @@ void check_estate(const catalog::EstateFacts& facts, Findings& findings) {
 }
 
 void check_warehouse(const WarehouseFacts& facts, Findings& findings) {
-  for (const auto& estate : facts.warehouse.estates()) check_estate(estate->facts(), findings);
+  for (const auto& estate : facts.warehouse.estates()) check_estate(*estate, findings);
 }
 
 }  // namespace secret_in_metadata

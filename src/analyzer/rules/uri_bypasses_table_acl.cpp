@@ -164,7 +164,6 @@ void check(const ResolvedView& view, Findings& findings) {
       set_overlap(draft, *input.path, overlap.relation, "the table's directory");
       if (draft.fix.empty()) continue;
       if (bypasses.size() > 1) draft.notes.emplace_back("the fix is for this path alone; apply it, then audit again");
-      if (!find_secrets(draft.fix).empty()) draft.notes.emplace_back("the fix has a masked secret; replace it first");
     }
   }
 }

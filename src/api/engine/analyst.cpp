@@ -6,7 +6,7 @@
 #include "analyzer/excerpts.h"
 #include "api/engine/verdict.h"
 #include "api/lineages.h"
-#include "base/secrets.h"
+#include "base/known_secrets.h"
 #include "resolver/expansion/rewrite.h"
 
 namespace viewshed::engine {
@@ -43,18 +43,6 @@ std::vector<const Summary*> summaries_from(const Summary& root) {
   return all;
 }
 
-std::optional<Problem> secret_beneath(const Summary& root) {
-  for (const Summary* summary : summaries_from(root)) {
-    if (summary == &root || summary->function != nullptr) continue;
-    const auto in_path = [](const Input& input) { return input.path && !find_secrets(input.path->uri).empty(); };
-    if (find_secrets(summary->text.text()).empty() && std::ranges::none_of(summary->inputs, in_path)) continue;
-    return Problem{ProblemCode::kUnsupported,
-                   absl::StrCat(summary->view->name.str(), " holds a secret, so its text is not handed out"),
-                   summary->view->place};
-  }
-  return std::nullopt;
-}
-
 void describe(const Summary& root, const resolver::Lineage& reached, Analysis& analysis) {
   analysis.columns.reserve(root.columns.size());
   for (const resolver::OutputColumn& column : root.columns)
@@ -84,7 +72,6 @@ struct Analyst::ExpansionEntry : Entry {
   using Entry::Entry;
   /// Nothing if each statement has to be expanded whole.
   std::optional<resolver::ExpandedViews> views;
-  std::optional<Problem> refusal;
 };
 
 Analyst::Analyst(Backend& backend, DeepStack& stack, bool shares_cache)
@@ -204,12 +191,10 @@ std::optional<resolver::Expansion> Analyst::expand(resolver::Rewrite& root, reso
     lookups_.record(*made, [&] {
       for (const catalog::View* view : text.input_views) std::ignore = view != nullptr ? resolved(*view) : nullptr;
     });
-    made->refusal = secret_beneath(text.summary);
-    if (!made->refusal) made->views = resolver::expand_views(graph_, root, style);
+    made->views = resolver::expand_views(graph_, root, style);
     if (made->views) made->bytes += made->views->bytes;
     entry = static_cast<const ExpansionEntry*>(&lookups_.add(made, [] { return true; }));
   }
-  if (entry->refusal) return resolver::Expansion{.problems = {*entry->refusal}};
   if (entry->views) {
     if (auto expansion = resolver::expand_over(*entry->views, graph_, root)) return expansion;
   }
@@ -218,7 +203,7 @@ std::optional<resolver::Expansion> Analyst::expand(resolver::Rewrite& root, reso
 }
 
 std::optional<Analysis> Analyst::analyze(const resolver::Statement& statement, std::optional<ExpansionStyle> style,
-                                         Gate gate) {
+                                         Gate gate, KnownSecrets& known) {
   resolver::BoundText text = resolver::bind(statement, lookups_);
   resolve_beneath(text);
   resolver::Rewrite rewrite(std::move(text), graph_, statement.syntax);
@@ -232,7 +217,11 @@ std::optional<Analysis> Analyst::analyze(const resolver::Statement& statement, s
   doubt_writes_by_path(rewrite.text(), lookups_, decision);
   std::vector<Problem>& problems = reached.problems;
   problems.insert(problems.end(), lookups_.doubts().begin(), lookups_.doubts().end());
-  analyzer::Excerpts excerpts;
+  // A warehouse's views were read when it was loaded. A host's view that holds a secret has a finding.
+  if (backend_.host != nullptr && !(analysis.findings.empty() && problems.empty())) {
+    for (const Summary* summary : summaries_from(root)) known.learn_from(summary->text.text());
+  }
+  analyzer::Excerpts excerpts(known);
   analysis.errors = excerpts.errors_of(problems);
   for (const Summary* summary : summaries_from(root)) {
     for (const std::string& function : summary->unknown_functions) {

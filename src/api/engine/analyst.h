@@ -22,7 +22,9 @@ class Analyst {
   Analyst(Backend& backend, DeepStack& stack, bool shares_cache);
 
   /// Nothing if an invalidation left this call with two versions of one object. That cannot happen without the cache.
-  std::optional<Analysis> analyze(const resolver::Statement& statement, std::optional<ExpansionStyle> style, Gate gate);
+  /// Adds the secrets of the views that it meets to `known`.
+  std::optional<Analysis> analyze(const resolver::Statement& statement, std::optional<ExpansionStyle> style, Gate gate,
+                                  KnownSecrets& known);
 
  private:
   struct ViewEntry;

@@ -32,6 +32,7 @@ struct Backend {
   /// For a host: only its settings and mounts.
   const catalog::EstateFacts& facts;
   std::vector<std::string> aliases;
+  const KnownSecrets* secrets = nullptr;
   catalog::FileSystems file_systems;
   api::QueryContext queries;
   analyzer::Grants grants;

@@ -14,8 +14,8 @@
 #include "api/engine/verdict.h"
 #include "api/masking.h"
 #include "api/view_lookup.h"
+#include "base/known_secrets.h"
 #include "base/parallel.h"
-#include "base/secrets.h"
 
 namespace viewshed {
 namespace {
@@ -34,6 +34,13 @@ std::vector<std::string> prefixes_for(std::string_view name, std::string_view da
                             absl::AsciiStrToLower(absl::StrJoin(parts, ".")));
   }
   return prefixes;
+}
+
+/// The caller gets back the secrets that it wrote itself, and no others.
+bool variables_add_secret(std::string_view written, std::string_view substituted, const KnownSecrets& known) {
+  if (written == substituted) return false;
+  const auto is_new = [&](const Secret& secret) { return !absl::StrContains(written, secret.span.in(substituted)); };
+  return std::ranges::any_of(known.find(substituted), is_new);
 }
 
 Analysis unanswered(Error error) { return {.reasons = {error.message}, .errors = {std::move(error)}}; }
@@ -59,23 +66,29 @@ Engine::State::State(std::shared_ptr<Catalog> host, const HostOptions& host_opti
       options_(std::move(options)),
       host_facts_(engine::facts_of(host_options)) {
   if (host == nullptr) return;
+  for (const catalog::Property& setting : host_facts_.settings) host_secrets_.learn_setting(setting.key, setting.value);
   engine::Backend& backend = backends_.emplace_back(host_facts_, database_, options_.cache_bytes);
   backend.host = host.get();
+  backend.secrets = secrets_;
   backend.file_systems = catalog::FileSystems(host_facts_);
   owner_ = std::move(host);
 }
 
 Engine::State::State(std::shared_ptr<const void> owner, const catalog::Warehouse& warehouse, std::string database,
                      EngineOptions options)
-    : owner_(std::move(owner)), database_(std::move(database)), options_(std::move(options)) {
+    : owner_(std::move(owner)),
+      database_(std::move(database)),
+      options_(std::move(options)),
+      secrets_(&warehouse.secrets()) {
   if (const std::vector<Problem>& errors = warehouse.report().errors; !errors.empty()) {
     const std::string place = analyzer::where(errors.front().place);
     doubt_ = absl::StrCat("the warehouse was not read whole: ", place, place.empty() ? "" : ": ",
-                          analyzer::Excerpts().message_of(errors.front()));
+                          analyzer::Excerpts(*secrets_).message_of(errors.front()));
   }
   for (const auto& estate : warehouse.estates()) {
     engine::Backend& backend = backends_.emplace_back(estate->facts(), database_, options_.cache_bytes);
     backend.estate = estate.get();
+    backend.secrets = secrets_;
     backend.file_systems = estate->file_systems();
   }
 }
@@ -115,13 +128,14 @@ Decision Engine::State::check_user(Desk& desk, const engine::Backend& backend, c
   return checks.checker.decide({question.user, question.role}, statement);
 }
 
-Analysis Engine::State::analyze(const Question& question) {
+Analysis Engine::State::analyze(const Question& question, KnownSecrets& known) {
   if (question.query.error) return unanswered(*question.query.error);
   engine::Backend& backend = backend_of(question.query.estate);
   std::optional<Analysis> analysis;
   at_desk([&](Desk& desk) {
     resolver::Statement statement = backend.queries.statement_of(question.query);
     if (!question.database.empty()) statement.database = absl::AsciiStrToLower(question.database);
+    known.learn_from(statement.text.text());
     const auto gate = [&](const resolver::BoundText& text, const engine::Lookups& lookups) {
       Decision decision{.verdict = Verdict::kAllow};
       if (!question.user.empty()) {
@@ -133,14 +147,15 @@ Analysis Engine::State::analyze(const Question& question) {
       if (!doubt_.empty()) engine::hold(decision, Verdict::kUnknown, doubt_);
       return decision;
     };
-    analysis = engine::Analyst(backend, desk.stack, cache_is_sound_).analyze(statement, options_.style, gate);
-    if (!analysis) analysis = engine::Analyst(backend, desk.stack, false).analyze(statement, options_.style, gate);
+    analysis = engine::Analyst(backend, desk.stack, cache_is_sound_).analyze(statement, options_.style, gate, known);
+    if (!analysis)
+      analysis = engine::Analyst(backend, desk.stack, false).analyze(statement, options_.style, gate, known);
     if (analysis && !doubt_.empty()) analysis->complete = false;
-    if (analysis && !analysis->sql.empty() && absl::StrContains(statement.text.text(), kSecretMask) &&
-        !absl::StrContains(question.query.sql, kSecretMask)) {
+    if (analysis && !analysis->sql.empty() && variables_add_secret(question.query.sql, statement.text.text(), known)) {
       analysis->sql.clear();
-      analysis->errors.push_back({std::string(to_string(ProblemCode::kUnsupported)),
-                                  "a variable holds a secret, so the text is not handed out"});
+      analysis->errors.push_back(
+          {std::string(to_string(ProblemCode::kUnsupported)),
+           absl::StrCat("a variable holds a secret, so the text is not handed out; ", kSecretAdvice)});
     }
   });
   return std::move(analysis).value();
@@ -172,16 +187,17 @@ Engine::~Engine() = default;
 
 Analysis Engine::analyze(const Question& question) const noexcept {
   try {
+    KnownSecrets known(&state_->secrets());
     Analysis analysis;
     try {
-      analysis = state_->analyze(question);
+      analysis = state_->analyze(question, known);
     } catch (const std::invalid_argument& wrong) {
       analysis = unanswered({std::string(to_string(ProblemCode::kInvalidInput)), wrong.what()});
     } catch (const std::exception& failure) {
       analysis = unanswered({"internal-error", failure.what()});
     }
     analysis.id = question.query.id;
-    api::mask(analysis);
+    api::mask(analysis, known);
     return analysis;
   } catch (...) {
     // There is no memory even for a reason. The verdict is unknown.

@@ -26,6 +26,7 @@ class Lookups final : public catalog::Catalog {
   [[nodiscard]] const catalog::FileSystems& file_systems() const override { return backend_.file_systems; }
   [[nodiscard]] std::optional<std::vector<catalog::TableOverlap>> tables_overlapping(
       const catalog::ResolvedPath& path) const override;
+  [[nodiscard]] const KnownSecrets& secrets() const override { return *backend_.secrets; }
 
   /// The entry of `key` that this call or the cache has, or null.
   [[nodiscard]] const Entry* find(std::string_view key) const;

@@ -11,6 +11,7 @@
 
 #include "api/engine/backend.h"
 #include "base/deep_stack.h"
+#include "base/known_secrets.h"
 #include "resolver/view_graph.h"
 #include "viewshed/engine.h"
 
@@ -26,7 +27,10 @@ class Engine::State {
   State& operator=(const State&) = delete;
   ~State();
 
-  Analysis analyze(const Question& question);
+  [[nodiscard]] const KnownSecrets& secrets() const { return *secrets_; }
+
+  /// Adds the secrets of the query to `known`. The answer is not masked yet.
+  Analysis analyze(const Question& question, KnownSecrets& known);
 
   /// Nothing means everything.
   std::size_t invalidate(std::optional<std::string_view> name) noexcept;
@@ -46,6 +50,8 @@ class Engine::State {
   std::string database_;
   EngineOptions options_;
   catalog::EstateFacts host_facts_;
+  KnownSecrets host_secrets_;
+  const KnownSecrets* secrets_ = &host_secrets_;
   /// Why no answer about a warehouse can be sure. Empty if it was read whole.
   std::string doubt_;
   std::deque<engine::Backend> backends_;

@@ -85,7 +85,8 @@ std::string_view value_in_connection_string(std::string_view text) {
 
 std::string_view value_of_set(std::string_view text) {
   for (std::size_t size = 0; size < text.size(); ++size) {
-    if (starts_with_any(text.substr(size), {";", "\r", "\n", " --", "\")", "\",", "\\n", "\\\""})) text = text.substr(0, size);
+    if (starts_with_any(text.substr(size), {";", "\r", "\n", " --", "\")", "\",", "\\n", "\\\""}))
+      text = text.substr(0, size);
   }
   return absl::StripTrailingAsciiWhitespace(text);
 }
@@ -112,7 +113,8 @@ bool reads_like_pattern(std::string_view value, std::string_view before) {
 }  // namespace
 
 bool is_setting_key(std::string_view key, std::string_view before) {
-  return is_configuration_key(key) && !is_any(last_token(before), {"on", "and", "or", "where", "when", "select", "not"});
+  return is_configuration_key(key) &&
+         !is_any(last_token(before), {"on", "and", "or", "where", "when", "select", "not"});
 }
 
 bool is_being_set(std::string_view before) {
@@ -123,7 +125,8 @@ bool is_being_set(std::string_view before) {
 
 bool examine_assignment(Scan& scan, std::string_view key, KeyKind kind, std::size_t equals) {
   const std::string_view before = scan.behind(scan.begin_of(key));
-  const bool in_query = ends_with_any(before, {"?", "&", "&amp;"}) || (key == "sig" && ends_with_any(before, {"'", "\""}));
+  const bool in_query =
+      ends_with_any(before, {"?", "&", "&amp;"}) || (key == "sig" && ends_with_any(before, {"'", "\""}));
   const bool is_setting = is_setting_key(key, before) || is_being_set(before) ||
                           (kind == KeyKind::kSecret && ends_with_any(before, {";", "; "}));
   const bool is_listed =

@@ -85,8 +85,9 @@ KeyKind classify_key(std::string_view key) {
   std::erase_if(letters, [](char c) { return !absl::ascii_isalnum(c); });
   if (ends_with_any(letters, {"password", "passwd", "pwd", "passphrase", "authpass", "dbpass", "storepass", "keypass",
                               "clientsecret", "oauth2credential", "basicauthuserinfo", "sharedaccesssignature"}) ||
-      ends_with_any(letters, {"secretkey", "secretaccesskey", "accountkey", "accountaccesskey", "sharedaccesskey",
-                              "privatekey", "apikey", "encryptionkey", "masterkey", "aeskey", "signingkey", "saskey"}) ||
+      ends_with_any(letters,
+                    {"secretkey", "secretaccesskey", "accountkey", "accountaccesskey", "sharedaccesskey", "privatekey",
+                     "apikey", "encryptionkey", "masterkey", "aeskey", "signingkey", "saskey"}) ||
       ends_with_any(letters,
                     {"sessiontoken", "accesstoken", "authtoken", "refreshtoken", "sastoken", "securitytoken"})) {
     return KeyKind::kSecret;

@@ -29,7 +29,8 @@ void examine_xml_property(Scan& scan, std::string_view key, std::size_t name_end
   const std::string_view before = scan.behind(name_end).substr(scan.behind(name_end).rfind("property") + 1);
   const std::string_view around = absl::StrContains(after, kOpen) ? after : before;
   if (!absl::StrContains(around, kOpen)) return;
-  std::string_view value = scan.text().substr(scan.skip_space(scan.begin_of(around) + around.find(kOpen) + kOpen.size()));
+  std::string_view value =
+      scan.text().substr(scan.skip_space(scan.begin_of(around) + around.find(kOpen) + kOpen.size()));
   const bool is_section = absl::ConsumePrefix(&value, "<![CDATA[");
   scan.add_value(key, absl::StripAsciiWhitespace(value.substr(0, value.find(is_section ? "]]>" : "</"))));
 }

@@ -114,7 +114,8 @@ void Scan::add_pattern(std::string_view pattern, std::size_t now) {
 }
 
 bool Scan::is_in_pattern(std::size_t at) const {
-  return std::ranges::any_of(patterns_, [&](std::string_view each) { return begin_of(each) <= at && at < end_of(each); });
+  return std::ranges::any_of(patterns_,
+                             [&](std::string_view each) { return begin_of(each) <= at && at < end_of(each); });
 }
 
 void Scan::enter_options(std::size_t open) {

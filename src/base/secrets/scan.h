@@ -20,6 +20,7 @@ inline constexpr std::string_view kEndsUri = " \t\r\n'\"`";
 inline constexpr std::size_t kReach = 1024;
 /// A column such as `token` is compared with many short words that are no secrets.
 inline constexpr std::size_t kShortestToken = 16;
+inline constexpr std::size_t kShortestShapedToken = 36;
 inline constexpr std::size_t kShortestPassword = 4;
 
 inline constexpr std::array<bool, 256> kInWord = [] {

@@ -9,7 +9,7 @@ namespace {
 
 /// Tokens that their issuers make recognisable: Databricks, GitHub, Slack, and JSON Web Tokens.
 bool has_token_shape(std::string_view word) {
-  if (word.size() < 36) return false;
+  if (word.size() < kShortestShapedToken) return false;
   if (word.starts_with("dapi")) return word.substr(4, 32).find_first_not_of("0123456789abcdef") == kNone;
   if (word.starts_with("eyJ")) return absl::StrContains(word, ".eyJ") && std::ranges::count(word, '.') == 2;
   return word.starts_with("ghp_") || word.starts_with("github_pat_") || word.starts_with("xoxb-") ||

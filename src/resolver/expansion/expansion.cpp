@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "resolver/expansion/portability.h"
 #include "resolver/expansion/rewrite.h"
+#include "resolver/expansion/secrets.h"
 #include "resolver/lineage.h"
 #include "resolver/typing/typing.h"
 
@@ -72,6 +73,7 @@ class Expander {
   Expansion expand(const catalog::View& view) {
     const Summary& summary = graph_.resolve(view);
     if (!summary.complete) return {.problems = trace_relations(summary).problems};
+    if (holds_secret(summary)) return {.problems = std::move(problems_)};
     if (view.data_source) return checked(summary, data_source_query(view));
     Rewrite root(bind(view, graph_.catalog()), graph_, target_);
     if (!rewrite_views_for(root)) return {.problems = std::move(problems_)};
@@ -175,10 +177,16 @@ class Expander {
     std::size_t bytes = 0;
   };
 
+  bool holds_secret(const Summary& view) {
+    const std::optional<Problem> refusal = refusal_for_secret(view, graph_.catalog().secrets());
+    if (refusal) problems_.push_back(*refusal);
+    return refusal.has_value();
+  }
+
   bool rewrite_views_for(Rewrite& root) {
     for (const ast::Cte* cte : root.text().ctes) cte_names_.try_emplace(absl::AsciiStrToLower(cte->name.text), 1);
     for (const Summary* view : views_beneath(root.text().summary)) {
-      rewrite_view(*view->view, root);
+      if (!holds_secret(*view)) rewrite_view(*view->view, root);
       if (!problems_.empty()) return false;
     }
     replace_views(root);

@@ -135,7 +135,8 @@ std::optional<std::string> read_tables_instead(const ViewGraph& graph, const Sum
   const bool is_bare = definition.name.database == catalog::kTemporaryDatabase && definition.temporary;
   const bool can_alter = syntax.dialect == Dialect::kHive || syntax.dialect == Dialect::kSpark;
   return absl::StrCat(can_alter ? "ALTER VIEW " : "CREATE OR REPLACE VIEW ",
-                      is_bare ? rewrite.spell(definition.name.name) : rewrite.spell(definition.name), " AS\n", query);
+                      is_bare ? rewrite.spell(catalog::declared_name(definition)) : rewrite.spell(definition.name),
+                      " AS\n", query);
 }
 
 }  // namespace viewshed::resolver

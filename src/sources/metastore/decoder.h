@@ -67,7 +67,6 @@ using Relation = std::variant<catalog::Table, catalog::View>;
 /// Whether the type is one of a table or view as Hive, Glue or UCX name them. Any other may be read in ways not seen.
 bool is_known_table_type(std::string_view type);
 
-/// Passwords among the parameters are masked, here and below.
 catalog::Database decode_database(const StoredDatabase& stored);
 
 /// Never fails: a view that cannot be decoded is declined, and a schema that cannot is unknown. Facts that are lost or

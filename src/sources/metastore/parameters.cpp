@@ -77,7 +77,7 @@ catalog::Properties to_properties(const Parameters& parameters, const Place& pla
   catalog::Properties properties;
   for (const auto& [key, value] : parameters) {
     if (is_bookkeeping(key)) continue;
-    properties.push_back({key, is_secret_setting(key, value) ? std::string(kSecretMask) : mask_secrets(value), place});
+    properties.push_back({key, value, place});
   }
   return properties;
 }

@@ -26,7 +26,7 @@ std::vector<catalog::Field> to_fields(const std::vector<StoredColumn>& columns);
 /// Glue lets a partition key stand among the columns as well. It is one column, and comes last.
 void append_partition_keys(const StoredTable& stored, std::vector<catalog::Field>& columns);
 
-/// With secrets masked, and without the keys that only encode what the decoded object holds.
+/// Without the keys that only encode what the decoded object holds.
 catalog::Properties to_properties(const Parameters& parameters, const Place& place);
 
 /// A problem whose message starts with the table's name.

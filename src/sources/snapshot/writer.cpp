@@ -1,3 +1,4 @@
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
@@ -6,8 +7,11 @@
 #include <ostream>
 
 #include "base/masked_texts.h"
-#include "sources/snapshot/access_schema.h"
+#include "base/overloaded.h"
+#include "resolver/expansion/secrets.h"
+#include "sources/snapshot/records.h"
 #include "sources/snapshot/snapshot.h"
+#include "sources/snapshot/used_settings.h"
 
 namespace viewshed::sources {
 namespace {
@@ -22,12 +26,12 @@ constexpr std::uint32_t kContextBytes = 96;
 /// Writes one record at a time. A member that is empty, false or zero is left out.
 class RecordWriter {
  public:
-  explicit RecordWriter(std::ostream& out) : out_(out) {}
+  RecordWriter(std::ostream& out, const KnownSecrets& known) : out_(out), known_(known), texts_(known) {}
 
   template <typename... Facts>
   void record(std::string_view kind, const Facts&... facts) {
     begin(kind);
-    (describe(*this, facts), ...);
+    (write_members(facts), ...);
     end();
   }
 
@@ -53,7 +57,7 @@ class RecordWriter {
   }
 
   void setting(std::string_view key, std::string_view name, std::string_view value) {
-    (*this)(key, mask_setting(name, value));
+    (*this)(key, is_secret_setting(name, value) ? kSecretMask : value);
   }
 
   /// Text that does not show where its secret lies cannot be quoted.
@@ -65,10 +69,21 @@ class RecordWriter {
 
   /// A query is masked on its own, as it is audited, so that a fault elsewhere in its file cannot change it.
   void query(std::string_view key, const Place& body) {
-    member(key, [&] { return body.source && write_excerpt(body, body.text()); });
+    member(key, [&] { return body.source && write_excerpt(body, resolver::masked_query(body, syntax_, known_)); });
+  }
+
+  /// A setting that is not stored must not be quoted beside something that is.
+  void leave_out_line_of(const Place& place) {
+    if (place.source) lines_left_out_.emplace(place.source.get(), place.source->line_at(place.span.begin).begin);
   }
 
  private:
+  template <typename Fact>
+  void write_members(const Fact& fact) {
+    if constexpr (std::same_as<Fact, catalog::View>) syntax_ = fact.syntax;
+    describe(*this, fact);
+  }
+
   /// Takes the key back if `write_value` says that there was nothing to write.
   void member(std::string_view key, absl::FunctionRef<bool()> write_value) {
     const std::size_t start = line_.size();
@@ -76,22 +91,23 @@ class RecordWriter {
     if (!write_value()) line_.resize(start);
   }
 
-  bool object(absl::FunctionRef<void()> write_members) {
+  bool object(absl::FunctionRef<void()> write_inside) {
     line_ += '{';
-    write_members();
+    write_inside();
     line_ += '}';
     return !line_.ends_with("{}");
   }
 
-  bool write(std::string_view text) {
-    const std::string safe = mask_secrets(text);
+  bool write(std::string_view text) { return write_masked(known_.mask(text)); }
+
+  bool write_masked(const std::string& safe) {
     const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
     if (std::ranges::all_of(safe, is_plain)) {
       absl::StrAppend(&line_, "\"", safe, "\"");
     } else {
       line_ += nlohmann::json(safe).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     }
-    return !text.empty();
+    return !safe.empty();
   }
   bool write(const std::string& text) { return write(std::string_view(text)); }
 
@@ -129,7 +145,7 @@ class RecordWriter {
     } else if constexpr (std::is_enum_v<Fact>) {
       return write(name_of(fact));
     } else {
-      return object([&] { describe(*this, fact); });
+      return object([&] { write_members(fact); });
     }
   }
 
@@ -156,13 +172,17 @@ class RecordWriter {
     return object([&] { add_position(place); });
   }
 
-  bool write_excerpt(const Place& place, std::string_view text) {
+  /// Masked already: a piece of a line, read on its own, could seem to hold other secrets than it does.
+  bool write_excerpt(const Place& place, const std::string& text) {
+    const auto piece = [this](std::string_view key, const std::string& safe) {
+      member(key, [&] { return write_masked(safe); });
+    };
     const Span context = with_context(place);
     return object([&] {
-      (*this)("text", text);
+      piece("text", text);
       add_position(place);
-      (*this)("before", texts_.masked(place.at({context.begin, place.span.begin})));
-      (*this)("after", texts_.masked(place.at({place.span.end, context.end})));
+      piece("before", texts_.masked(place.at({context.begin, place.span.begin})));
+      piece("after", texts_.masked(place.at({place.span.end, context.end})));
     });
   }
 
@@ -173,78 +193,69 @@ class RecordWriter {
     (*this)("column", position.column);
   }
 
-  static Span with_context(const Place& place) {
+  [[nodiscard]] Span with_context(const Place& place) const {
     const std::string_view text = place.source->text();
     const auto [begin, end] = place.span;
     const std::uint32_t line_begin = place.source->line_at(begin).begin;
-    const std::uint32_t line_end = std::max(place.source->line_at(end).end, end);
+    const Span last_line = place.source->line_at(end);
+    for (const std::uint32_t line : {line_begin, last_line.begin}) {
+      if (lines_left_out_.contains({place.source.get(), line})) return place.span;
+    }
+    const std::uint32_t line_end = std::max(last_line.end, end);
     return {character_start(text, begin - std::min(begin - line_begin, kContextBytes), line_begin),
             character_start(text, end + std::min(line_end - end, kContextBytes), end)};
   }
 
   std::ostream& out_;
+  const KnownSecrets& known_;
   MaskedTexts texts_;
+  absl::flat_hash_set<std::pair<const SourceText*, std::uint32_t>> lines_left_out_;
+  /// Of the view that is being written.
+  Syntax syntax_;
   std::string line_;
   Place latest_place_;
   std::size_t records_ = 0;
 };
 
-/// A script's variable has had its effect already, and nothing shows whether its value was used as a secret.
-bool is_worth_keeping(const catalog::Property& setting) {
-  const bool is_variable = !absl::StrContains(setting.key, '.') || absl::StrContains(setting.key, ':');
-  return !is_variable || is_secret_setting(setting.key, setting.value) || !find_secrets(setting.value).empty();
+/// One that holds a secret is kept for the finding that it gives.
+bool is_stored(const catalog::Property& setting, const KnownSecrets& known) {
+  return snapshot::is_used_setting(setting.key) || is_secret_setting(setting.key, setting.value) ||
+         known.occur_in(setting.value);
+}
+
+void leave_out_settings(const catalog::Estate& estate, RecordWriter& writer) {
+  const catalog::EstateFacts& facts = estate.facts();
+  std::vector<const catalog::Properties*> lists = {&facts.settings, &facts.script_settings};
+  for (const catalog::Compute& compute : facts.access.compute) lists.push_back(&compute.settings);
+  for (const catalog::Properties* settings : lists) {
+    for (const catalog::Property& setting : *settings) {
+      if (!is_stored(setting, estate.secrets())) writer.leave_out_line_of(setting.place);
+    }
+  }
 }
 
 void write_estate(const catalog::Estate& estate, RecordWriter& writer) {
-  const catalog::EstateFacts& facts = estate.facts();
-  const auto write_all = [&writer](std::string_view kind, const auto& list) {
-    for (const auto& fact : list) writer.record(kind, fact);
+  const auto is_left_out = [&](const catalog::Property& setting) { return !is_stored(setting, estate.secrets()); };
+  const auto write_setting = [&](std::string_view kind, const catalog::Property& setting) {
+    if (!is_left_out(setting)) writer.record(kind, setting);
   };
-  writer.record("estate", facts);
-  write_all("setting", facts.settings);
-  for (const catalog::Property& setting : facts.script_settings) {
-    if (is_worth_keeping(setting)) writer.record("script-setting", setting);
-  }
-  write_all("mount", facts.mounts);
-  write_all("path-use", facts.path_uses);
-  write_all("drill-workspace", facts.drill_workspaces);
-  for (const auto& [name, database] : facts.databases) writer.record("database", database);
-  for (const catalog::Table* table : estate.tables()) {
-    writer.record("table", *table);
-    for (const catalog::Partition& partition : table->partitions) writer.record("partition", table->name, partition);
-  }
-  for (const catalog::Table* link : estate.links()) writer.record("table", *link);
-  for (const catalog::View* view : estate.views()) writer.record("view", *view);
-
-  std::vector<const catalog::Function*> functions;
-  functions.reserve(facts.functions.size());
-  for (const auto& [name, function] : facts.functions) functions.push_back(&function);
-  std::ranges::sort(functions, {}, &catalog::Function::name);
-  for (const catalog::Function* function : functions) writer.record("function", *function);
-
-  for (const std::string& role : facts.roles) {
-    writer.begin("role");
-    writer("name", role);
-    writer.end();
-  }
-  write_all("role-member", facts.role_members);
-  write_all("grant", facts.grants);
-
-  if (facts.access.given != catalog::AccessFacts::Given()) writer.record("given", facts.access.given);
-  snapshot::for_each_list(facts.access, write_all);
-  for (const catalog::FileListing& listing : facts.access.listings) {
-    writer.record("file-listing", listing);
-    write_all("file", listing.files);
-  }
+  const auto write_compute = [&](std::string_view kind, const catalog::Compute& whole) {
+    catalog::Compute compute = whole;
+    std::erase_if(compute.settings, is_left_out);
+    writer.record(kind, compute);
+  };
+  const auto write_other = [&](std::string_view kind, const auto&... facts) { writer.record(kind, facts...); };
+  snapshot::for_each_record(estate, Overloaded{write_setting, write_compute, write_other});
 }
 
 }  // namespace
 
 void write_snapshot(const catalog::Warehouse& warehouse, std::ostream& out) {
-  RecordWriter writer(out);
+  RecordWriter writer(out, warehouse.secrets());
   writer.begin(snapshot::kFormat);
   writer("version", snapshot::kVersion);
   writer.end();
+  for (const auto& estate : warehouse.estates()) leave_out_settings(*estate, writer);
   for (const auto& estate : warehouse.estates()) write_estate(*estate, writer);
 
   const catalog::LoadReport& report = warehouse.report();

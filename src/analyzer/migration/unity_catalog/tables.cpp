@@ -365,9 +365,6 @@ Move move_table(const SitedTable& sited, const Survey& survey) {
     move.reason = absl::StrCat("it is an external ", table.storage.format, " table, so no data moves");
     move.text = sited.location().mount() != nullptr ? create_at(to, table, spell_uri(sited.location()))
                                                     : absl::StrCat("SYNC TABLE ", to, " FROM ", from, ";");
-    if (absl::StrContains(move.text, kSecretMask)) {
-      move.notes.emplace_back("a secret among its options is masked: put it back before the statement is run");
-    }
   } else if (table.storage.format == "delta") {
     move.move_class = "clone";
     move.text = absl::StrCat("CREATE TABLE IF NOT EXISTS ", to, " DEEP CLONE ", from, ";");
