@@ -67,8 +67,8 @@ class Catalog {
   /// Empty means "none that we know of"; nothing means that this catalog cannot tell.
   [[nodiscard]] virtual std::optional<std::vector<TableOverlap>> tables_overlapping(const ResolvedPath& path) const = 0;
 
-  /// The values that its sources show to be secret.
-  [[nodiscard]] virtual const KnownSecrets& secrets() const = 0;
+  /// The values that its sources show to be secret. None, unless it says otherwise.
+  [[nodiscard]] virtual const KnownSecrets& secrets() const;
 };
 
 }  // namespace viewshed::catalog
