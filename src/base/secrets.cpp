@@ -34,9 +34,6 @@ std::vector<Secret> scan_words(std::string_view text, Quoting quoting) {
     if (begin >= scan.covered()) secrets::examine_key(scan, word);
     if (!absl::EqualsIgnoreCase(word, "not")) previous = word;
   }
-  for (std::size_t at = 0; (at = text.find(kSecretMask, at)) != std::string_view::npos; at += kSecretMask.size()) {
-    scan.add(text.substr(at, kSecretMask.size()), std::string(kUnnamedSecret));
-  }
   return without_overlaps(std::move(scan).found());
 }
 
@@ -73,7 +70,12 @@ Quoting quoting_of(std::string_view file_name, std::string_view text) {
 std::vector<Secret> find_secrets(std::string_view text, Quoting quoting) {
   // Most texts are names.
   if (text.size() < secrets::kShortestShapedToken && std::ranges::all_of(text, secrets::in_word)) return {};
-  return scan_levels(text, quoting, kMostEscapeLevels);
+  std::vector<Secret> found = scan_levels(text, quoting, kMostEscapeLevels);
+  for (std::size_t at = 0; (at = text.find(kSecretMask, at)) != std::string_view::npos; at += kSecretMask.size()) {
+    const auto begin = static_cast<std::uint32_t>(at);
+    found.push_back({{begin, begin + static_cast<std::uint32_t>(kSecretMask.size())}, std::string(kUnnamedSecret)});
+  }
+  return without_overlaps(std::move(found));
 }
 
 std::vector<Secret> without_overlaps(std::vector<Secret> secrets) {

@@ -134,7 +134,9 @@ bool examine_assignment(Scan& scan, std::string_view key, KeyKind kind, std::siz
                                           is_in_pairs(scan, scan.begin_of(key)) || is_environment_variable(scan, key));
   if (!is_setting && (equals != scan.end_of(key) || (!in_query && !is_listed))) return false;
   const std::size_t begin = is_setting ? scan.text().find_first_not_of(" \t", equals + 1) : equals + 1;
-  if (begin >= scan.text().size() || scan.string_at(begin)) return false;
+  if (begin >= scan.text().size()) return false;
+  // In `'password=x'`, the letter is the value and no prefix of a string.
+  if (scan.string_at(begin) && !(in_word(scan.char_at(begin)) && scan.is_in_string(begin))) return false;
   const std::string_view text = scan.text().substr(begin);
   const bool is_in_escaped_quotes = text.starts_with("\\\"") || text.starts_with("\\'");
   const std::string_view inner = scan.ahead(begin + 2);

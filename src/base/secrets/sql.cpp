@@ -41,6 +41,7 @@ void examine_regular_expression(Scan& scan, std::size_t open) {
   // A replacement mostly blanks a value out with a word, but it may also put a real one in.
   for (const std::string_view each : strings_in(scan, next_argument(scan, scan.begin_of(pattern)))) {
     const std::string_view value = each.substr(each.rfind('=') + 1);
+    if (value == kSecretMask) continue;
     if (value.size() < kShortestPassword || std::ranges::none_of(value, absl::ascii_isdigit))
       scan.add_pattern(each, open);
   }
