@@ -177,7 +177,7 @@ std::optional<std::vector<TableOverlap>> Estate::tables_overlapping(const Resolv
 Warehouse::Warehouse(std::vector<EstateFacts> estates, LoadReport report, std::shared_ptr<const KnownSecrets> secrets)
     : secrets_(std::move(secrets)), index_(std::make_unique<LocationIndex>()), report_(std::move(report)) {
   for (EstateFacts& facts : estates) {
-    const Estate& estate = *estates_.emplace_back(std::make_unique<Estate>(std::move(facts), *index_, *secrets_));
+    const Estate& estate = *estates_.emplace_back(std::make_unique<Estate>(std::move(facts), *index_, this->secrets()));
     index_->add(estate);
     if (const auto tables = estate.tables_lacking_partitions(); !tables.empty()) {
       warn_once(report_, partitions_unlisted(tables));

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/known_secrets.h"
 #include "catalog/catalog.h"
 #include "catalog/warehouse_builder.h"
 
@@ -99,7 +100,7 @@ class Warehouse {
   /// In name order; at least one.
   [[nodiscard]] std::span<const std::unique_ptr<Estate>> estates() const { return estates_; }
   [[nodiscard]] const LoadReport& report() const { return report_; }
-  [[nodiscard]] const KnownSecrets& secrets() const { return *secrets_; }
+  [[nodiscard]] const KnownSecrets& secrets() const { return secrets_ ? *secrets_ : KnownSecrets::none(); }
 
   /// One entry for each location of a table or partition that also holds another table's files, in location order.
   /// No two entries have the same tables. Computed on each call.

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/known_secrets.h"
 #include "catalog/warehouse.h"
 
 namespace viewshed::catalog {
@@ -14,7 +13,6 @@ EstateFacts& WarehouseBuilder::estate(const std::string& name) {
 }
 
 std::unique_ptr<const Warehouse> WarehouseBuilder::build(std::shared_ptr<const KnownSecrets> secrets) && {
-  if (!secrets) secrets = std::make_shared<const KnownSecrets>();
   if (estates_.empty()) estate("");
   std::vector<EstateFacts> estates;
   estates.reserve(estates_.size());

@@ -81,7 +81,7 @@ std::optional<std::vector<catalog::TableOverlap>> overlaps_among(std::span<const
     catalog::Table& copy = estates[0].tables[table->name] = *table;
     copy.properties = {};
   }
-  const catalog::Warehouse warehouse(std::move(estates), {});
+  const catalog::Warehouse warehouse(std::move(estates), {}, nullptr);
   auto overlaps = warehouse.estates()[0]->tables_overlapping(path);
   if (!overlaps) return std::nullopt;
   for (catalog::TableOverlap& overlap : *overlaps) {
