@@ -166,7 +166,7 @@ std::vector<std::string> table_gaps(const catalog::Warehouse& warehouse) {
 }
 
 Coverage gaps_of(const catalog::Warehouse& warehouse, std::span<const ResolvedView> views) {
-  Excerpts excerpts;
+  Excerpts excerpts(warehouse.secrets());
   Coverage coverage;
   add_gaps_of_views(views, warehouse.report().acceptances, excerpts, coverage);
   add_gaps_of_sources(warehouse.report(), excerpts, coverage);

@@ -54,7 +54,10 @@ std::string difference_after_conversion(const Summary& before, const Summary& af
 
 AnsiReview review_as_ansi(const ViewGraph& graph, const catalog::View& view, AnsiFlavor flavor) {
   if (view.data_source) return {.declined = {{ProblemCode::kUnsupported, "a data source", view.place}}};
-  return AnsiConverter(bind(view, graph.catalog()), graph, flavor).review();
+  BoundText text = bind(view, graph.catalog());
+  if (!text.stands_for.empty())
+    return {.declined = {{ProblemCode::kUnsupported, std::string(text.stands_for), view.place}}};
+  return AnsiConverter(std::move(text), graph, flavor).review();
 }
 
 Expansion convert_to_ansi(const ViewGraph& graph, const Statement& query, AnsiFlavor flavor,

@@ -76,7 +76,7 @@ class Expander {
     if (holds_secret(summary)) return {.problems = std::move(problems_)};
     if (view.data_source) return checked(summary, data_source_query(view));
     Rewrite root(bind(view, graph_.catalog()), graph_, target_);
-    if (!rewrite_views_for(root)) return {.problems = std::move(problems_)};
+    if (!is_a_query(view, root) || !rewrite_views_for(root)) return {.problems = std::move(problems_)};
     const ast::Query& query = *query_of(*root.text().parsed.statement);
     if (!query.recursive || definitions_.pieces.empty()) {
       const Template body =
@@ -177,6 +177,14 @@ class Expander {
     std::size_t bytes = 0;
   };
 
+  bool is_a_query(const catalog::View& view, const Rewrite& rewrite) {
+    const std::string_view other = rewrite.text().stands_for;
+    if (other.empty()) return true;
+    problems_.push_back({ProblemCode::kUnsupported,
+                         absl::StrCat(view.name.str(), " is defined by ", other, ", not by a query"), view.place});
+    return false;
+  }
+
   bool holds_secret(const Summary& view) {
     const std::optional<Problem> refusal = refusal_for_secret(view, graph_.catalog().secrets());
     if (refusal) problems_.push_back(*refusal);
@@ -200,6 +208,7 @@ class Expander {
       inlined.text.query = data_source_query(view);
     } else {
       Rewrite rewrite(bind(view, graph_.catalog()), graph_, target_);
+      if (!is_a_query(view, rewrite)) return;
       if (std::optional<Problem> difference = find_dialect_difference(rewrite.text(), target_.dialect)) {
         problems_.push_back(std::move(*difference));
         return;

@@ -111,6 +111,7 @@ std::optional<std::string> read_tables_instead(const ViewGraph& graph, const Sum
   const catalog::View& definition = *view.view;
   const Syntax syntax{.dialect = definition.syntax.dialect, .ansi = definition.syntax.ansi};
   Rewrite rewrite(bind(definition, graph.catalog()), graph, syntax);
+  if (!rewrite.text().stands_for.empty()) return std::nullopt;
   absl::flat_hash_set<std::string_view> replaced;
   for (const auto& [path_input, table] : replacements) {
     if (!replace_path(rewrite, view, *path_input, *table)) return std::nullopt;
