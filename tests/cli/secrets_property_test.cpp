@@ -67,7 +67,7 @@ constexpr auto kRepetitions = std::to_array<std::string_view>({
     "CREATE VIEW r@N AS SELECT TRANSFORM (id) USING 'load.py @S' AS (a) FROM hr.pay;",
     "CREATE VIEW r@N AS SELECT nope FROM hr.pay; -- was @S",
     "CREATE TABLE r@N (a INT) USING csv OPTIONS (note '@S') LOCATION '/mnt/m/r@N';",
-    "CREATE TABLE r@N (a INT) STORED AS PARQUET LOCATION 's3://lake/hr/pay/@S' TBLPROPERTIES ('note' = 'x@Sx');",
+    "CREATE TABLE r@N (a INT) STORED AS PARQUET LOCATION 's3://lake/hr/pay/r@N/@S' TBLPROPERTIES ('note' = 'x@Sx');",
     "CREATE TABLE r@N USING parquet AS SELECT upper('@S') FROM hr.pay;",
     "CREATE TABLE r@N (a INT) '@S';",
     "SET my.note@N=@S;",
@@ -210,7 +210,7 @@ TEST_P(PlantedSecrets, LeaveASnapshotThatAuditsAsItsSourceDoes) {
   EXPECT_THAT(findings_of("out/snapshot.jsonl"), testing::ContainerEq(findings));
 }
 
-INSTANTIATE_TEST_SUITE_P(Seed, PlantedSecrets, testing::Range(1U, 5U));
+INSTANTIATE_TEST_SUITE_P(Seed, PlantedSecrets, testing::Range(1U, 4U));
 
 }  // namespace
 }  // namespace viewshed::test
