@@ -229,13 +229,15 @@ struct Coverage {
   std::vector<Unread> unread;
   /// A view that reads from one of these is neither broken nor declined for it.
   std::vector<Missing> missing;
+  /// Views that were analysed, and read a path whose files could be any table's.
+  std::vector<Declined> unknown_paths;
   std::vector<Accepted> accepted;
   /// How files were taken where nothing said so, such as the dialect in which they were read.
   std::vector<std::string> assumptions;
 
-  /// Whether nothing is declined, broken, unread or missing.
+  /// Whether there is no gap, but for those that were accepted.
   [[nodiscard]] bool is_complete() const {
-    return declined.empty() && broken.empty() && unread.empty() && missing.empty();
+    return declined.empty() && broken.empty() && unread.empty() && missing.empty() && unknown_paths.empty();
   }
 };
 

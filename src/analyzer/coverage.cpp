@@ -68,7 +68,7 @@ void add_code_notes(const ResolvedView& view, Notes& notes) {
   }
 }
 
-Coverage::Declined declined(const ResolvedView& view, Excerpts& excerpts) {
+Coverage::Declined gap_of(const ResolvedView& view, Excerpts& excerpts) {
   const resolver::Summary& summary = view.summary;
   const std::optional<Problem> path = summary.status == Status::kDeclined ? std::nullopt : unknown_path_in(summary);
   const Problem* problem = path ? &*path : main_problem(view);
@@ -78,19 +78,20 @@ Coverage::Declined declined(const ResolvedView& view, Excerpts& excerpts) {
           .position = position_of(problem != nullptr ? problem->place : summary.view->place)};
 }
 
-/// Fills `declined`, `broken`, `missing` and `accepted`.
+/// Fills `declined`, `broken`, `missing`, `unknown_paths` and `accepted`.
 void add_gaps_of_views(std::span<const ResolvedView> views, const catalog::Acceptances& acceptances, Excerpts& excerpts,
                        Coverage& coverage) {
   const AcceptedNames accepted_objects(acceptances.objects);
   std::map<std::pair<std::string, std::string>, Coverage::Missing> databases;
   for (const ResolvedView& view : views) {
     const ViewGap& gap = view.gap;
-    if (!gap.is_declined && !gap.is_broken && gap.missing.empty()) continue;
+    if (!gap.is_declined && !gap.is_broken && !gap.has_unknown_path && gap.missing.empty()) continue;
     if (const std::string* reason = accepted_objects.reason_for(view.name())) {
       coverage.accepted.push_back({view.name(), std::string(view.estate()), *reason});
       continue;
     }
-    if (gap.is_declined) coverage.declined.push_back(declined(view, excerpts));
+    if (gap.is_declined) coverage.declined.push_back(gap_of(view, excerpts));
+    if (gap.has_unknown_path) coverage.unknown_paths.push_back(gap_of(view, excerpts));
     if (gap.is_broken) coverage.broken.push_back(view.name());
     absl::flat_hash_set<std::string_view> counted;
     for (const resolver::Input* input : gap.missing) {

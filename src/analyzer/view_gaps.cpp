@@ -53,7 +53,8 @@ ViewGap ViewGaps::of(const resolver::Summary& view) const {
   }
   // Each missing name is one problem.
   gap.is_broken = view.status == Status::kBroken && view.problems.size() > gap.missing.size();
-  gap.is_declined = view.status == Status::kDeclined || unknown_path_in(view);
+  gap.is_declined = view.status == Status::kDeclined;
+  gap.has_unknown_path = !gap.is_declined && unknown_path_in(view);
   return gap;
 }
 

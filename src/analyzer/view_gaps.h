@@ -19,8 +19,9 @@ struct ViewGap {
   std::vector<const resolver::Input*> missing;
   /// Its engine would refuse it for more than those.
   bool is_broken = false;
-  /// Its text was not analysed, or it reads a path whose files could be any table's.
   bool is_declined = false;
+  /// It was analysed, and reads a path whose files could be any table's.
+  bool has_unknown_path = false;
 };
 
 /// Why the path's files could be any table's, and how to close that gap. Empty if it is known whose they are.

@@ -90,8 +90,11 @@ std::vector<std::string> gap_lines(const Coverage& coverage, Lines lines) {
   ReasonList declined(lines);
   for (const Coverage::Declined& item : coverage.declined) declined.add(item.object, item.estate, item.reason);
 
+  ReasonList paths(lines);
+  for (const Coverage::Declined& item : coverage.unknown_paths) paths.add(item.object, item.estate, item.reason);
+
   std::vector<std::string> all;
-  for (ReasonList* list : {&unread, &missing, &declined}) std::move(*list).append_to(all);
+  for (ReasonList* list : {&unread, &missing, &declined, &paths}) std::move(*list).append_to(all);
   return all;
 }
 

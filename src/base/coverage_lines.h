@@ -15,7 +15,7 @@ enum class Lines : std::uint8_t {
   kGrouped,
 };
 
-/// `what: why` for all that is unread, missing or declined.
+/// `what: why` for each gap but the broken views.
 std::vector<std::string> gap_lines(const Coverage& coverage, Lines lines);
 
 /// `what: the user's reason`.

@@ -101,7 +101,8 @@ Json json_of(const Coverage& coverage) {
   Json json = {{"tables", coverage.tables},
                {"views", coverage.views},
                {"analyzed", coverage.analyzed},
-               {"declined", array_of(coverage.declined)}};
+               {"declined", array_of(coverage.declined)},
+               {"complete", coverage.is_complete()}};
   set_if_any(json, "broken", coverage.broken);
   for (const auto& [file, reason] : coverage.unread) json["unread"].push_back({{"file", file}, {"reason", reason}});
   for (const auto& [database, estate, tables, views_count] : coverage.missing) {
@@ -109,6 +110,7 @@ Json json_of(const Coverage& coverage) {
     set_if_any(missing, "estate", estate);
     json["missing"].push_back(std::move(missing));
   }
+  set_if_any(json, "unknown_paths", array_of(coverage.unknown_paths));
   for (const auto& [object, estate, reason] : coverage.accepted) {
     json["accepted"].push_back(json_of(Coverage::Declined{object, estate, reason}));
   }

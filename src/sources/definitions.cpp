@@ -41,6 +41,7 @@ class Opening {
 
   bool is_definition() {
     if (take({"create"})) return creates();
+    if (take({"apply", "auto"})) return take({"changes", "cdc"}) && take({"into"}) && take_name() && take({"from"});
     if (take({"alter"})) return take({"table", "view", "database", "schema"}) && take_name() && alters();
     return take({"grant", "revoke", "deny"}) && grants();
   }
@@ -179,8 +180,9 @@ std::optional<std::size_t> find_definition(std::string_view text) {
     }
     const std::string_view rest = text.substr(begin);
     const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_character));
-    const bool is_verb = std::ranges::any_of(Opening::Choices{"create", "alter", "grant", "revoke", "deny"},
-                                             [&](std::string_view verb) { return absl::EqualsIgnoreCase(word, verb); });
+    const bool is_verb =
+        std::ranges::any_of(Opening::Choices{"create", "alter", "apply", "auto", "grant", "revoke", "deny"},
+                            [&](std::string_view verb) { return absl::EqualsIgnoreCase(word, verb); });
     if (is_verb && Opening(rest).is_definition()) return begin;
     begin += word.size();
   }

@@ -41,7 +41,7 @@ constexpr auto kOwnSigns = std::to_array<Signs>({
     {kDatabricks,
      "zorder by|live table|live view|streaming table|create or refresh|read_files (|cloud_files (|use catalog|"
      "create widget|set spark . databricks .|create external location|create volume|create external volume|"
-     "apply changes into|with metrics language"},
+     "apply changes into|auto cdc into|create flow|with metrics language"},
     {kTrino,
      "view \" as|view \" (|\" . \"|. \" as|) as \"|cross join unnest (|with ( format =|external_location =|"
      "awsdatacatalog .|security definer as|security invoker as|using external function|multi dialect view|unload ("},

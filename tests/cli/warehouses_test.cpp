@@ -104,9 +104,7 @@ TEST_F(Warehouses, ScriptsThatRealEnginesRanReadWhatTheyReadThere) {
   }
 
   const Json report = Json::parse(viewshed("audit --format json" + sources).out);
-  for (const Json& view : report["coverage"]["declined"]) {
-    EXPECT_THAT(view["reason"].get<std::string>(), testing::HasSubstr("no mount table was given")) << view;
-  }
+  EXPECT_THAT(report["coverage"]["declined"], IsEmpty());
   std::vector<std::string> broken;
   for (const Json& finding : report["findings"]) {
     if (finding["rule"] == "view-broken") broken.push_back(finding["object"]);

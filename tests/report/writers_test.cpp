@@ -33,7 +33,7 @@ TEST(Writers, JsonLeavesOutWhatDoesNotApplyAndSurvivesInvalidBytes) {
   EXPECT_EQ(nlohmann::json::parse(out.str()), nlohmann::json::parse(R"({"version": 1,
     "findings": [{"rule": "r", "severity": "low", "confidence": "high", "object": "a\ufffd", "message": "m",
                   "fingerprint": "f"}],
-    "coverage": {"tables": 0, "views": 0, "analyzed": 0, "declined": []}})"));
+    "coverage": {"tables": 0, "views": 0, "analyzed": 0, "declined": [], "complete": true}})"));
 }
 
 TEST(Writers, CsvSeesAFormulaBehindAnyNumberOfBlanks) {
@@ -44,8 +44,9 @@ TEST(Writers, CsvSeesAFormulaBehindAnyNumberOfBlanks) {
 
 TEST(Writers, SarifCountsTheNotificationsThatItLeavesOut) {
   std::ostringstream out;
-  write_sarif(out, Audit{.coverage = {.skipped_files = std::vector<std::string>(1002, "a.j2")}}, {}, "/");
-  EXPECT_THAT(out.str(), HasSubstr("Not checked: a.j2: not a known kind of file."));
+  write_sarif(out, Audit{.coverage = {.unread = std::vector<Coverage::Unread>(1002, {"a.j2", "it holds DDL"})}}, {},
+              "/");
+  EXPECT_THAT(out.str(), HasSubstr("Not checked: a.j2: it holds DDL."));
   EXPECT_THAT(out.str(), HasSubstr("And 2 more"));
 }
 

@@ -67,7 +67,7 @@ TEST(Load, ADamagedFileInAFolderCostsOnlyItself) {
   EXPECT_THAT(Loaded({Source{folder.path()}}).failure(), HasSubstr("tables.json:2:12: the JSON ends too early"));
 
   folder.write("a.sql", "CREATE TABLE t (a INT);");
-  folder.write("empty.json", "");
+  folder.write("grants.json", "");
   std::filesystem::create_symlink("gone", folder.path() + "/link.sql");
   const Loaded loaded({Source{folder.path()}});
   EXPECT_EQ(loaded.facts().tables.size(), 1U);
@@ -82,8 +82,8 @@ TEST(Load, WhatCannotBeReadFailsWithItsCause) {
   EXPECT_THAT(Loaded({Source{folder.path() + "/none.sql"}}).failure(),
               HasSubstr("none.sql: cannot be read: No such file"));
   EXPECT_THAT(Loaded("a.csv", "x,y\n1,2").failure(), AllOf(StartsWith("a.csv is not of a kind"), HasSubstr("mounts")));
-  EXPECT_EQ(Loaded("a.sql", std::string("\xFF\xFEU\0S\0E\0", 8)).failure(),
-            "a.sql: the file is in UTF-16; save it as UTF-8");
+  EXPECT_EQ(Loaded("a.sql", std::string("\xFF\xFEU\0S\0E\0", 7)).failure(),
+            "a.sql: cannot be read: line 1 is not valid UTF-16");
   EXPECT_THAT(Loaded("a.json.gz", "\x1F\x8B\x08").failure(), HasSubstr("gunzip"));
   EXPECT_THAT(Loaded("a.csv", "\n").failure(), HasSubstr("the file is empty"));
   EXPECT_EQ(Loaded("a.json", "[\n {\"a\": x}]").failure(), "a.json:2:8: this is not valid JSON");

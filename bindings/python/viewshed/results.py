@@ -135,6 +135,7 @@ class Coverage(Record):
     warnings: Rows[Error]
     unread: Rows[Unread]
     missing: Rows[Missing]
+    unknown_paths: Rows[Declined]
     accepted: Rows[Accepted]
     assumptions: list[str]
 
@@ -159,9 +160,9 @@ class Report(Record):
 
     @property
     def complete(self) -> bool:
-        """False if anything is declined, broken, unread or missing: what the command exits with 3 for."""
+        """False if there is a gap that was not accepted: what the command exits with 3 for."""
         coverage = self.coverage
-        return not (coverage.declined or coverage.broken or coverage.unread or coverage.missing)
+        return not any((coverage.declined, coverage.broken, coverage.unread, coverage.missing, coverage.unknown_paths))
 
     def to_rows(self) -> list[dict[str, Any]]:
         """A row for each finding."""
@@ -181,6 +182,7 @@ class Report(Record):
             "The audit is incomplete:": coverage.declined,
             "Files that were not read:": coverage.unread,
             "Databases that no source gives:": coverage.missing,
+            "Paths that could be any table's:": coverage.unknown_paths,
             "Accepted as not checked:": coverage.accepted,
             "Warnings:": coverage.warnings,
         }

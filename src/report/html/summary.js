@@ -10,13 +10,14 @@ const hiddenCount = Object.values(about.hidden).reduce((sum, each) => sum + each
 
 /** A file whose fault has a position is also declined there, and is listed once. */
 function gapItems() {
-  const {declined, unread = [], missing = []} = about.coverage;
+  const {declined, unread = [], missing = [], unknown_paths: paths = []} = about.coverage;
   const placed = new Set(declined.map((item) => keyOf(item.position?.file, item.reason)));
   return [
     ...unread.filter(({file, reason}) => !placed.has(keyOf(file, reason))).map(({file, reason}) => ({object: file, reason})),
     ...missing.map(({database, estate, tables, views_count: views}) => ({object: database, estate,
       reason: `${count(views, "view")} ${views === 1 ? "reads" : "read"} ${count(tables.length, "table")} of this database that no source gives`})),
     ...declined,
+    ...paths,
   ];
 }
 
