@@ -96,7 +96,9 @@ class InputReader {
   /// it is to be run with other settings.
   void add(Input input) {
     const Source& source = *input.source;
-    if (source.path != "-") by_path_.try_emplace(normal_path(input.path), &source);
+    if (const std::string path = normal_path(input.path); path != "-" && by_path_.try_emplace(path, &source).second) {
+      by_name_[std::filesystem::path(path).filename().string()].push_back(path);
+    }
     std::error_code not_on_disk;
     const std::string file = source.text ? "" : std::filesystem::canonical(input.path, not_on_disk).string();
     const auto [entry, is_new] = by_file_.try_emplace(std::pair(source.estate, file), inputs_.size());
@@ -120,13 +122,18 @@ class InputReader {
                    .has_dialect = source.dialect.has_value(),
                    .settings = options_.settings};
     file.settings.insert(file.settings.end(), source.settings.begin(), source.settings.end());
-    file.open_source = [this](const std::string& other) -> std::optional<Place> {
-      const auto found = by_path_.find(normal_path(other));
-      if (found == by_path_.end()) return std::nullopt;
-      const absl::StatusOr<InputFile> opened = open(found->first, *found->second);
-      return opened.ok() ? std::optional(opened->text) : std::nullopt;
-    };
+    file.open_source = [this](const std::string& other) { return text_of_source(other); };
     return file;
+  }
+
+  [[nodiscard]] std::optional<Place> text_of_source(const std::string& path) const {
+    constexpr std::string_view kAnyFolder = "**/";
+    const auto named = path.starts_with(kAnyFolder) ? by_name_.find(path.substr(kAnyFolder.size())) : by_name_.end();
+    const bool is_only = named != by_name_.end() && named->second.size() == 1;
+    const auto found = by_path_.find(is_only ? named->second.front() : normal_path(path));
+    if (found == by_path_.end()) return std::nullopt;
+    const absl::StatusOr<InputFile> opened = open(found->first, *found->second);
+    return opened.ok() ? std::optional(opened->text) : std::nullopt;
   }
 
   void read(Input& input) const {
@@ -211,6 +218,7 @@ class InputReader {
   PathReasons skips_;
   std::vector<Input> inputs_;
   absl::flat_hash_map<std::string, const Source*> by_path_;
+  absl::flat_hash_map<std::string, std::vector<std::string>> by_name_;
   absl::flat_hash_map<std::pair<std::string, std::string>, std::size_t> by_file_;
 };
 

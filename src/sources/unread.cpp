@@ -64,45 +64,61 @@ bool is_for_data(std::string_view extension) {
 
 /// A key or heading that only an export of tables, grants or mounts has.
 std::string_view sign_of_export(const InputFile& file) {
-  if (!is_for_data(file.extension)) return {};
+  // A JSON Schema names the keys of exports without being one.
+  if (!is_for_data(file.extension) || file.json.has("$schema") || file.json.has("$defs")) return {};
   return first_found(
       file.text.text(),
       "\"TableList\"|\"DatabaseList\"|\"StorageDescriptor\"|StorageDescriptor:|STORAGEDESCRIPTOR\t|"
       "ViewOriginalText|viewOriginalText|VIEW_ORIGINAL_TEXT|\"TableMetadata|PrincipalResourcePermissions|"
       "PRINCIPALRESOURCEPERMISSIONS|policyItems|\"mountPoint\"|MountInfo(|privilege_assignments|"
-      "\"storage_location\"|\"view_definition\"|\"view_text\"|# Detailed Table Information|"
+      "\"view_definition\"|\"view_text\"|# Detailed Table Information|"
       "viewshed-snapshot");
 }
 
-/// Whether one of the first lines is the header of a list of tables or grants.
-bool has_inventory_header(const InputFile& file) {
-  constexpr std::size_t kHeadBytes = 2048;
-  if (!is_for_data(file.extension)) return false;
-  const auto is_header = [](const std::vector<std::string>& cells) {
-    const auto has = [&](std::string_view list) {
-      return std::ranges::any_of(cells, [&](const std::string& cell) { return is_listed(cell, list); });
-    };
-    const bool names_table = has("table tablename tblname view viewname objectkey objectname") ||
-                             (has("database databasename db dbname schema tableschema") && has("name"));
-    return has("viewtext viewdefinition vieworiginaltext viewexpandedtext createtabstmt") ||
-           (names_table && has("location storagelocation storagepath")) ||
-           (has("principal principalname grantee") &&
-            has("privilege privileges privilegetype actiontype permission permissions")) ||
-           (names_table && has("privilege privileges privilegetype tblpriv actiontype"));
+/// In lower case, and only its letters and digits.
+std::string plain_name(std::string_view name) {
+  std::string plain = absl::AsciiStrToLower(name);
+  std::erase_if(plain, [](unsigned char c) { return !absl::ascii_isalnum(c); });
+  return plain;
+}
+
+/// Whether these are the columns of a list of tables or grants.
+bool are_inventory_columns(const std::vector<std::string>& columns) {
+  const auto has = [&](std::string_view list) {
+    return std::ranges::any_of(columns, [&](const std::string& column) { return is_listed(column, list); });
   };
-  std::vector<std::string> cells(1);
-  const bool is_json = !file.json.is_null();
-  for (const char c : absl::StrCat(file.text.text().substr(0, kHeadBytes), "\n")) {
-    if (c == '\n' && !is_json) {
-      if (cells.size() > 1 && is_header(cells)) return true;
-      cells.assign(1, "");
-    } else if (absl::StrContains(is_json ? ",:" : ",;|\t", c)) {
-      cells.emplace_back();
-    } else if (absl::ascii_isalnum(static_cast<unsigned char>(c))) {
-      cells.back() += absl::ascii_tolower(static_cast<unsigned char>(c));
+  const bool names_table = has("table tablename tblname view viewname objectkey objectname") ||
+                           (has("database databasename db dbname schema schemaname tableschema") && has("name"));
+  const bool names_privilege = has("privilege privileges privilegetype tblpriv actiontype permission permissions");
+  return has("viewtext viewdefinition vieworiginaltext viewexpandedtext") ||
+         (names_table && (names_privilege || has("location storagelocation storagepath"))) ||
+         (names_privilege && has("principal principalname grantee"));
+}
+
+/// Whether `json` is such a record, or a list of them, or holds such a list.
+bool holds_inventory(const Value& json) {
+  const auto is_record = [](const Value& value) {
+    std::vector<std::string> keys;
+    for (const Value& member : value.children) {
+      if (!member.is_object()) keys.push_back(plain_name(member.key));
     }
-  }
-  return is_json && is_header(cells);
+    return value.is_object() && are_inventory_columns(keys);
+  };
+  const auto is_list = [&](const Value& value) {
+    return value.is_array() && std::ranges::any_of(value.children, is_record);
+  };
+  return is_record(json) || is_list(json) || std::ranges::any_of(json.children, is_list);
+}
+
+bool is_inventory(const InputFile& file) {
+  constexpr std::size_t kHeadBytes = 2048;
+  if (!is_for_data(file.extension) || is_listed(file.extension, ".yml .yaml")) return false;
+  if (!file.json.is_null()) return holds_inventory(file.json);
+  return absl::c_any_of(absl::StrSplit(file.text.text().substr(0, kHeadBytes), '\n'), [](std::string_view line) {
+    std::vector<std::string> columns = absl::StrSplit(line, absl::ByAnyChar(",;|\t"));
+    std::ranges::transform(columns, columns.begin(), plain_name);
+    return columns.size() > 1 && are_inventory_columns(columns);
+  });
 }
 
 bool is_error_reply(const InputFile& file) {
@@ -129,7 +145,7 @@ bool is_error_reply(const InputFile& file) {
 std::string why_export_is_unread(const InputFile& file, bool is_hidden) {
   if (is_error_reply(file))
     return absl::StrCat("it holds an error reply in the place of an export; export it again", kOrSkip);
-  const bool is_export = !sign_of_export(file).empty() || has_inventory_header(file);
+  const bool is_export = !sign_of_export(file).empty() || is_inventory(file);
   if (is_export && (is_hidden || !may_be_source(file.extension)))
     return absl::StrCat("it looks like an export; name it as a source to have it read", kOrSkip);
   if (is_export) {
