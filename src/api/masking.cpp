@@ -155,9 +155,9 @@ void mask(Coverage::Declined& declined, const KnownSecrets& known) {
 
 void mask(Coverage& coverage, const KnownSecrets& known) {
   auto& [tables, views, analyzed, declined, broken, skipped_files, skipped_statements, notes, warnings, unread, missing,
-         accepted, assumptions] = coverage;
+         unknown_paths, accepted, assumptions] = coverage;
   mask_all(known, tables, views, analyzed, declined, broken, skipped_files, skipped_statements, notes, warnings, unread,
-           missing, accepted, assumptions);
+           missing, unknown_paths, accepted, assumptions);
 }
 
 void mask(Coverage::Unread& unread, const KnownSecrets& known) {

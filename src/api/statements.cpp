@@ -35,7 +35,7 @@ catalog::EstateFacts only_settings(const Options& options) {
 
 /// A SET may define a variable or change the syntax, and so decide whether later statements parse.
 std::optional<Problem> parse_in(sources::script::Session& session, const Place& statement) {
-  const sources::script::Substituted substituted = session.substitute(statement);
+  const sources::script::Substituted substituted = session.fill_in(statement);
   const parser::Parsed parsed = parser::parse_statement(substituted.text, session.context()->syntax);
   if (parsed.error) return api::unset_variable_in(substituted, parsed.error->place.span).value_or(*parsed.error);
   if (const auto* set = std::get_if<ast::Set>(&parsed.statement->node)) {
