@@ -96,7 +96,8 @@ Rows ColumnResolver::resolve_table(const ast::Relation& relation, const ast::Tab
   if (relation.alias.name.present()) {
     qualifier = {.name = relation.alias.name.text, .relation = &relation};
     rename(rows, relation.alias.columns);
-  } else if (qualifier.name.empty() || binding.other_columns || binding.is_through_link) {
+  } else if (qualifier.name.empty() || binding.other_columns || binding.is_through_link ||
+             qualifier.name.find(catalog::kDefinitionMark) != std::string_view::npos) {
     std::vector<std::string> parts = name_parts(table.name, syntax_);
     if (!parts.empty()) qualifier.name = keep(std::move(parts.back()));
   }

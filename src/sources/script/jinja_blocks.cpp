@@ -13,6 +13,9 @@
 namespace viewshed::sources::script {
 namespace {
 
+/// The longest comment that may start in the middle of a line.
+constexpr std::uint32_t kMostInlineCommentBytes = 1000;
+
 struct Tag {
   Span span;
   /// Empty for a comment.
@@ -45,9 +48,10 @@ std::vector<Tag> find_tags(std::string_view text) {
     if (close == std::string_view::npos || (!is_comment && !is_tag_name(name))) continue;
     const Span span{static_cast<std::uint32_t>(open), static_cast<std::uint32_t>(close + 2)};
     // What only looks like a comment, in a string or a SQL comment, must not hide the statements after it.
-    const bool may_be_text =
-        !parser::starts_line(text, span.begin) && span.in(text).find_first_of(";'\"`") != std::string_view::npos;
-    if (is_comment && may_be_text) continue;
+    if (is_comment && !parser::starts_line(text, span.begin) &&
+        (span.size() > kMostInlineCommentBytes || span.in(text).find_first_of(";'\"`") != std::string_view::npos)) {
+      continue;
+    }
     tags.push_back({span, name});
     open = close + 1;
   }

@@ -70,6 +70,8 @@ std::optional<Partitions::Values> Partitions::values_of(ast::List<Key> keys) {
 }
 
 void Partitions::report_mismatch(const ast::PartitionSpec& spec, const Step& step) const {
+  // A placeholder may stand for the keys, and is a gap of its own.
+  if (step.unknown_in(spec.span)) return;
   step.error(ProblemCode::kInvalidInput,
              absl::StrCat("this partition does not fit ", table_.name.str(), ", which is ",
                           keys_.empty() ? "not partitioned" : "partitioned by ", absl::StrJoin(keys_, ", ")),

@@ -21,6 +21,8 @@ class RoleFinder {
     while (at_ < tokens_.size() && tokens_[at_].span.end <= placeholder.span.begin) pass_token();
     if (at_ == tokens_.size() || tokens_[at_].span.begin > placeholder.span.begin) return false;
     placeholder.token = tokens_[at_].span;
+    if (!role_) role_ = role_of_token();
+    placeholder.role = *role_;
     if (tokens_.is(at_, Kind::kString)) return settle_in_string(placeholder);
     return tokens_.is(at_, Kind::kQuotedName) ? settle_in_name(placeholder) : settle_bare(placeholder);
   }
@@ -74,6 +76,7 @@ class RoleFinder {
     bool& awaits_upper_bound = groups_.back().awaits_upper_bound;
     is_upper_bound_ = awaits_upper_bound && tokens_.is(at_, {"and"});
     awaits_upper_bound = tokens_.is(at_, {"between"}) || (awaits_upper_bound && !is_upper_bound_);
+    role_.reset();
     ++at_;
   }
 
@@ -129,6 +132,14 @@ class RoleFinder {
     return is_value_position() && !is_in_object_name() ? Role::kValue : Role::kName;
   }
 
+  [[nodiscard]] Role role_of_token() const {
+    if (tokens_.is(at_, Kind::kString)) return is_path_position() ? Role::kPath : Role::kValue;
+    if (!tokens_.is(at_, Kind::kQuotedName)) return bare_role();
+    const bool is_path = tokens_.is(at_ - 1, {"."}) &&
+                         (is_file_format(tokens_.value(at_ - 2)) || absl::StrContains(tokens_.value(at_), '/'));
+    return is_path ? Role::kPath : Role::kName;
+  }
+
   /// As in `t$files` and `Outer$Inner`.
   [[nodiscard]] bool continues_word(const Placeholder& placeholder) const {
     const char before = placeholder.span.begin == 0 ? ' ' : statement_[placeholder.span.begin - 1];
@@ -151,8 +162,7 @@ class RoleFinder {
   }
 
   bool settle_in_string(Placeholder& placeholder) const {
-    const bool is_path = is_path_position();
-    placeholder.role = is_path ? Role::kPath : Role::kValue;
+    const bool is_path = placeholder.role == Role::kPath;
     if (!is_short(placeholder)) return placeholder.form != Form::kParameter;
     placeholder.is_doubtful = !is_path || may_be_part_of_path(placeholder);
     const std::string_view value = tokens_.value(at_);
@@ -162,9 +172,7 @@ class RoleFinder {
   }
 
   bool settle_in_name(Placeholder& placeholder) const {
-    const bool is_path = tokens_.is(at_ - 1, {"."}) &&
-                         (is_file_format(tokens_.value(at_ - 2)) || absl::StrContains(tokens_.value(at_), '/'));
-    placeholder.role = is_path ? Role::kPath : Role::kName;
+    const bool is_path = placeholder.role == Role::kPath;
     if (!is_short(placeholder)) return placeholder.form != Form::kParameter;
     const bool is_object = is_path || is_in_object_name();
     placeholder.is_doubtful = !is_object || may_be_part_of_path(placeholder);
@@ -175,7 +183,6 @@ class RoleFinder {
 
   bool settle_bare(Placeholder& placeholder) const {
     placeholder.is_bare = true;
-    placeholder.role = bare_role();
     placeholder.is_doubtful = continues_word(placeholder) && statement_[placeholder.span.begin - 1] != '}';
     if (placeholder.form != Form::kParameter) return true;
     // The parser knows a parameter as a value.
@@ -188,6 +195,8 @@ class RoleFinder {
   std::string_view statement_;
   const Tokens& tokens_;
   std::size_t at_ = 0;
+  /// That of the placeholders in the current token, once it is known.
+  std::optional<Role> role_;
   /// The statement itself, then each open pair of parentheses.
   std::vector<Group> groups_ = std::vector<Group>(1);
   /// The last token was the AND of a BETWEEN.

@@ -147,6 +147,8 @@ class Replay {
   Schemas schemas_;
   Temporaries temporaries_;
   std::vector<LostDefinition> lost_;
+  /// How many further views are written with the same name, where that holds an unset variable.
+  absl::flat_hash_map<ObjectName, std::size_t> namesakes_;
   std::vector<ShallowClone> clones_;
   /// They are added last, where no statement defines their names.
   std::vector<std::pair<const CodeRelation*, Step>> code_tables_;

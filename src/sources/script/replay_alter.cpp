@@ -67,6 +67,7 @@ void Replay::alter_missing(const ObjectName& name, const Step& step) {
   // A query or a location is a fact that the audit needs, even with the rest of the definition missing.
   const auto* query = std::get_if<Alter::SetQuery>(&statement.action);
   const bool is_kept = query != nullptr || states_location(statement);
+  if (query == nullptr && step.unknown_in(statement.name.span)) return;
   step.warn(ProblemCode::kUnknownTable,
             absl::StrCat("no source defines ", name.str(), " before this ALTER, ",
                          is_kept ? "so only what it states is known" : "which is left out"),

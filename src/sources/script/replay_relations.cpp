@@ -23,6 +23,11 @@ Object* rename_in(absl::node_hash_map<ObjectName, Object>& objects, const Object
   return &objects.insert(std::move(node)).position->second;
 }
 
+/// Whether the last part of the name holds a placeholder with no value.
+bool has_open_name(const ObjectName& name, const Step& step) {
+  return !step.unset.empty() && !find_placeholder_forms(name.name, step.dialect()).empty();
+}
+
 void warn_of_own_files(const ast::Storage& storage, const Step& step) {
   if (!storage.location.present()) return;
   step.warn(ProblemCode::kUnsupported, "a materialized view's own files are not compared with other paths",
@@ -164,6 +169,11 @@ void Replay::run(const ast::CreateView& statement, const Step& step) {
 }
 
 void Replay::add_view(catalog::View view, bool replace, bool evolves, const Step& step) {
+  if (!view.temporary && !view.declined.empty() && exists(view.name) && has_open_name(view.name, step)) {
+    // Each file may give the variable another value, so these are as many views.
+    const std::size_t number = ++namesakes_[view.name] + 1;
+    absl::StrAppend(&view.name.name, std::string(1, catalog::kDefinitionMark), number);
+  }
   const ObjectName name = view.name;
   const Temporaries::Time time = temporaries_.now();
   if (view.temporary && is_temporary_view(name)) remove(name, step);
@@ -233,6 +243,7 @@ void Replay::remove(const ObjectName& relation, const Step& step) {
 void Replay::drop_relation(const ast::Drop& statement, const Step& step) {
   const std::optional<ObjectName> name = relation_name(statement.name, step);
   if (!name || !exists(*name)) return skip();
+  if (has_open_name(*name, step) && !was_made_by(*name, step)) return;
   const bool is_view = estate_.views.contains(*name);
   // Every engine refuses to drop one kind as the other, except that Spark's DROP TABLE takes a temporary view.
   if (is_view != (statement.kind == ast::ObjectKind::kView) && !is_temporary_view(*name)) {

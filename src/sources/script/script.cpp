@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "parser/parser.h"
+#include "resolver/constants.h"
 #include "sources/script/jinja_blocks.h"
 #include "sources/script/path_uses.h"
 #include "sources/script/replay.h"
@@ -62,11 +63,19 @@ std::optional<Place> partition_writer(const Place& statement, std::string_view v
   return may_write && mentions(statement.text(), {"partition"}) ? std::optional(statement) : std::nullopt;
 }
 
-/// Whether a statement that parsed runs its reads itself, as the definition of a view or a function does not.
+/// Whether a statement that parsed may itself read or write by path, as the definition of a view does not.
 bool may_use_paths(const Step& step) {
+  const auto is_path = [&step](const ast::TableName& name) {
+    return name.parts.size() == 2 && names_path(resolver::name_parts(name, step.syntax()));
+  };
   const auto& node = step.parsed.statement->node;
-  return !defines_view(step) && !std::holds_alternative<ast::CreateFunction>(node) &&
-         !std::holds_alternative<ast::Grant>(node) && !std::holds_alternative<ast::Set>(node);
+  if (defines_view(step)) return false;
+  if (const auto* table = std::get_if<ast::CreateTable>(&node)) {
+    return table->query != nullptr || table->like != nullptr || is_path(table->name);
+  }
+  if (const auto* alter = std::get_if<ast::Alter>(&node)) return is_path(alter->name);
+  return !std::holds_alternative<ast::CreateFunction>(node) && !std::holds_alternative<ast::Grant>(node) &&
+         !std::holds_alternative<ast::Set>(node);
 }
 
 class Runner {

@@ -3,13 +3,13 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "catalog/aliases.h"
 #include "catalog/file_systems.h"
 
 namespace viewshed::sources::script {
@@ -38,8 +38,7 @@ std::string Context::in_catalog(std::string_view name) const {
 }
 
 bool Context::is_metastore(std::string_view catalog_name) const {
-  return names_metastore(catalog_name, syntax.dialect) ||
-         std::ranges::count(catalog_aliases, absl::AsciiStrToLower(catalog_name)) > 0;
+  return catalog::is_metastore(catalog_name, syntax.dialect, catalog_aliases);
 }
 
 catalog::Principal Context::owner() const {
@@ -135,8 +134,8 @@ void Session::update(Context context) {
   substitutes_ =
       !context.script->is_printed &&
       !is(dialect == Dialect::kSpark ? "spark.sql.variable.substitute" : "hive.variable.substitute", "false");
-  const std::string aliases = absl::AsciiStrToLower(setting({"viewshed.catalog.aliases"}));
-  context.catalog_aliases = absl::StrSplit(aliases, absl::ByAnyChar(", "), absl::SkipEmpty());
+  context.catalog_aliases =
+      catalog::aliases_in({{std::string(catalog::kAliasesSetting), setting({catalog::kAliasesSetting})}});
   context.user = setting({"user.name"});
   context.is_databricks = is_databricks_ || context.script->is_databricks;
   context.hive_warehouse = setting({"hive.metastore.warehouse.dir", "metastore.warehouse.dir"});
