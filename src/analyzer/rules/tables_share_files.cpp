@@ -39,17 +39,18 @@ struct Pair {
 Pair widest_gap(const WarehouseFacts& facts, const std::vector<Member>& members) {
   const auto is_certain = [](const Member& member) { return member.relation != Overlap::kPossible; };
   const bool only_certain = std::ranges::count_if(members, is_certain) > 1;
-  // Among equals, the inner table is the exposed one, and a managed table is the original.
-  std::vector<std::tuple<std::size_t, bool, bool, const Member*>> ranked;
+  // Among equals, the inner table is the exposed one, and the original is no clone, and is managed.
+  std::vector<std::tuple<std::size_t, bool, bool, bool, const Member*>> ranked;
   for (const Member& member : members) {
     if (only_certain && !is_certain(member)) continue;
     ranked.emplace_back(facts.exposure->openness(*member.table, *member.estate).value_or(0),
-                        member.relation == Overlap::kSame, member.table->external, &member);
+                        member.relation == Overlap::kSame, !member.table->cloned_directories.empty(),
+                        member.table->external, &member);
   }
   std::ranges::sort(ranked);
   Pair pair{.open = std::get<const Member*>(ranked.back()), .guarded = std::get<const Member*>(ranked.front())};
   if (pair.guarded->relation == Overlap::kSame) return pair;
-  for (const auto& [readers, is_outer, external, member] : ranked) {
+  for (const auto& [readers, is_outer, is_clone, external, member] : ranked) {
     if (is_outer) pair.open = member;
   }
   return pair;

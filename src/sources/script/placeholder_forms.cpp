@@ -39,7 +39,8 @@ std::size_t dollar_length(std::string_view before, std::string_view rest) {
 std::size_t jinja_length(std::string_view rest) {
   const std::size_t close = rest.find_first_of("{}", 2);
   if (close == std::string_view::npos || !rest.substr(close).starts_with("}}")) return 0;
-  const std::string_view inside = absl::StripAsciiWhitespace(absl::StripPrefix(rest.substr(2, close - 2), "-"));
+  std::string_view inside = rest.substr(2, close - 2);
+  inside.remove_prefix(std::min(inside.find_first_not_of("- \t\r\n\u00A0"), inside.size()));
   const bool is_glob = inside.find(',') < inside.find('(');
   return starts_like_name(inside) && !is_glob ? close + 2 : 0;
 }
