@@ -100,7 +100,7 @@ TEST_P(Cases, GiveTheirAnswers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Resolver, Cases,
-                         testing::Values("relations", "columns", "statements", "expansion", "ansi", "fixes"),
+                         testing::Values("relations", "columns", "statements", "engines", "expansion", "ansi", "fixes"),
                          [](const auto& file) { return file.param; });
 
 }  // namespace
