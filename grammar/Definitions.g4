@@ -43,6 +43,7 @@ columnOption
   | (FOREIGN KEY)? references
   | constraintState
   | MASK path (USING COLUMNS settings)?
+  | WITH properties
   ;
 
 tableConstraint

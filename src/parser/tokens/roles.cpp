@@ -411,7 +411,7 @@ class RoleAssigner {
 
   /// Hive's `d + 14 DAYS`, where the amount starts at `amount`. To other engines the unit is an alias, if it can be.
   void mark_bare_unit(std::size_t amount) {
-    if (ahead() != kWord) return;
+    if (ahead() != kWord || before() == kEvery) return;
     const Tok after = ahead(2);
     const bool no_alias = kSigns.has(after) || after == kTo || after == kAs || after == kAnd || after == kOr;
     const bool is_added = kSigns.has(kind(amount - 1)) && (dialect_ == Dialect::kHive || after == kRightParen);

@@ -96,7 +96,7 @@ class Binder final : private Walker {
     } else if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
       for (const ast::Insert::Target& target : insert->targets) {
         if (target.directory.present()) text_.written_paths.emplace_back(target.directory.value);
-        if (!target.table.span.empty()) bind_target(target.table, true);
+        if (!target.table.span.empty()) bind_target(target.table, !insert->is_flow);
         visit_query(*target.query);
       }
     } else if (const auto* modify = std::get_if<ast::Modify>(&statement.node)) {

@@ -37,6 +37,27 @@ std::optional<Type> virtual_column(std::string_view name) {
   return std::nullopt;
 }
 
+/// Columns that a table's format adds, and that its definition need not list.
+std::optional<Type> format_column(std::string_view name, std::span<const Input> inputs) {
+  using enum Type::Kind;
+  struct Added {
+    std::string_view format;
+    std::string_view name;
+    Type::Kind kind;
+  };
+  static constexpr Added kColumns[] = {
+      {"hudi", "_hoodie_commit_time", kString}, {"hudi", "_hoodie_commit_seqno", kString}, {"hudi", "_hoodie_record_key", kString},
+      {"hudi", "_hoodie_partition_path", kString}, {"hudi", "_hoodie_file_name", kString}, {"iceberg", "_file", kString},
+      {"iceberg", "_pos", kBigInt}, {"iceberg", "_spec_id", kInt}, {"iceberg", "_partition", kUnknown},
+      {"iceberg", "_deleted", kBoolean}, {"iceberg", "_row_id", kBigInt}, {"iceberg", "_last_updated_sequence_number", kBigInt},
+  };
+  for (const Added& column : kColumns) {
+    const auto has_it = [&](const Input& input) { return input.table != nullptr && input.table->storage.format == column.format; };
+    if (absl::EqualsIgnoreCase(name, column.name) && std::ranges::any_of(inputs, has_it)) return Type(column.kind);
+  }
+  return std::nullopt;
+}
+
 std::string display_name(const Column& column) {
   return column.qualifier != nullptr ? absl::StrCat(column.qualifier->name, ".", column.name)
                                      : std::string(column.name);
@@ -87,6 +108,7 @@ ColumnResolver::Reference ColumnResolver::resolve_name(ast::Names parts, const S
       }
     }
   }
+  if (std::optional<Type> type = format_column(parts.back().text, summary_.inputs)) return {std::move(*type)};
   report_unknown(parts, scope);
   return {};
 }

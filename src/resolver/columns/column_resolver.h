@@ -59,6 +59,7 @@ class ColumnResolver {
   // statements.cpp
   Rows resolve_statement(const ast::Statement& statement);
   Rows resolve_view_query(const ast::Query& query, const catalog::View& view);
+  void add_generated_columns(Rows& rows, std::span<const Field> declared);
   Rows resolve_paths();
   Rows resolve_insert(const ast::Insert::Target& target);
   Rows resolve_modify(const ast::Modify& modify);

@@ -34,6 +34,7 @@ void ColumnResolver::run() {
   if (view == nullptr) return publish(statement != nullptr ? resolve_statement(*statement) : resolve_paths());
 
   Rows rows = statement != nullptr ? resolve_view_query(*query_of(*statement), *view) : resolve_paths();
+  if (view->materialized) add_generated_columns(rows, view->columns);
   if (!view->columns.empty()) {
     std::vector<std::string_view> names;
     names.reserve(view->columns.size());
@@ -44,6 +45,25 @@ void ColumnResolver::run() {
     }
   }
   publish(std::move(rows));
+}
+
+/// A pipeline's table may declare more columns than its query gives, such as an identity. The others then go by name.
+void ColumnResolver::add_generated_columns(Rows& rows, std::span<const Field> declared) {
+  if (!rows.unknown.empty() || declared.size() <= rows.columns().size()) return;
+  std::vector<Column> columns;
+  std::size_t given = 0;
+  for (const Field& field : declared) {
+    const Rows::Matches matches = rows.named(field.name);
+    given += matches.empty() ? 0 : 1;
+    if (!matches.empty()) {
+      columns.push_back(*matches[0]);
+      continue;
+    }
+    // Its expression is not kept, so it may be made of any other.
+    columns.push_back(new_column(field.name, {}));
+    columns.back().origins.add(rows.all_origins(), Role::kTransformation);
+  }
+  if (given == rows.columns().size()) rows.edit() = std::move(columns);
 }
 
 /// For a data source, or text that did not parse: whatever the paths hold may come out.
