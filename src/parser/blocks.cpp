@@ -111,12 +111,15 @@ bool skip_control(BlockWords& words) {
 
 std::optional<std::uint32_t> end_of_block(std::string_view text, Span range, const Syntax& syntax) {
   BlockWords words(text, range, syntax);
+  const std::string_view label = words.at_label() ? words.current().span.in(text) : "";
   skip_block_head(words);
   if (!words.opens_block()) return std::nullopt;
   // The limit also keeps a script of blocks that never end from being read once for each.
   for (int depth = 0; !words.done() && depth <= kMostNestedBlocks; words.skip()) {
     if (words.opens_block()) ++depth;
-    if (words.closes_block() && --depth == 0) return words.current().span.end;
+    if (!words.closes_block() || --depth > 0) continue;
+    if (!label.empty() && words.before(label)) words.skip();
+    return words.current().span.end;
   }
   return std::nullopt;
 }

@@ -11,7 +11,8 @@
 /// The `BEGIN … END` blocks of SQL scripting, inside which a `;` does not end the statement.
 namespace viewshed::parser {
 
-/// If `range` starts with a block, or with a procedure whose body is one: the offset just past its END.
+/// If `range` starts with a block, or with a procedure whose body is one: the offset just past its END and any label
+/// after that.
 std::optional<std::uint32_t> end_of_block(std::string_view text, Span range, const Syntax& syntax);
 
 /// The statements that `block` may run, without the conditions, loops and handlers around them.

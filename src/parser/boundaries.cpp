@@ -12,8 +12,9 @@ namespace {
 
 using enum Tok;
 
-constexpr TokenSet kModifiers = {kOr,      kReplace,       kRefresh,      kGlobal,    kTemporary, kTemp,   kExternal,
-                                 kManaged, kTransactional, kMaterialized, kStreaming, kLive,      kPrivate};
+constexpr TokenSet kModifiers = {kOr,       kReplace,     kRefresh,       kGlobal,       kTemporary, kTemp,
+                                 kExternal, kManaged,     kTransactional, kMaterialized, kStreaming, kLive,
+                                 kPrivate,  kIncremental, kProtected,     kMulti,        kDialect,   kAggregate};
 constexpr TokenSet kObjects = {kTable, kView, kDatabase, kSchema, kNamespace, kFunction, kMacro, kRole};
 constexpr TokenSet kVerbs = {kCreate, kAlter, kDrop,   kUse,  kSet,  kGrant, kRevoke, kDeny,
                              kSelect, kWith,  kInsert, kFrom, kLoad, kMerge, kCopy,   kCache};

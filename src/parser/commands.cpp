@@ -317,8 +317,6 @@ std::optional<ast::Statement> read_command(std::string_view text, Span range, co
       first.kind == Tok::kCreate ? std::nullopt : end_of_block(text, range, syntax);
   if (!end) return read_plain_command(text, range, syntax, arena);
   scanner.seek(*end);
-  // Its label may be repeated.
-  if (const Token label = Scanner(scanner).next(); label.span.in(text) == first.span.in(text)) scanner.next();
   expect_end(scanner, text);
   return read_block(text, {first.span.begin, *end}, syntax, arena);
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "parser/athena_ddl.h"
+#include "parser/blocks.h"
 #include "parser/boundaries.h"
 #include "parser/parser.h"
 #include "parser/tokens/scanner.h"
@@ -103,6 +105,9 @@ class PieceReader {
       } else if (count_ == 0 && (token.kind == kBang || starts_with_raw_command(rest(token)))) {
         const RawCommand command = cut_raw_command(text_, {token.span.begin, range_.end});
         return {{command.span}, command.next, command.next};
+      } else if (const auto end =
+                     count_ == 0 ? end_of_block(text_, {token.span.begin, range_.end}, syntax_) : std::nullopt) {
+        return {{{token.span.begin, *end}}, *end, *end};
       } else if (count_ > 0 && starts_line(text_, token.span.begin) && starts_next_statement(token)) {
         return finish(token.span.begin);
       } else if (!add(token)) {
@@ -267,7 +272,8 @@ std::optional<StatementSplitter::Piece> StatementSplitter::next(const Syntax& sy
             find_boundary(script_.source->text(), {offset_ + 1, range.end}).value_or(Span{range.end, range.end}).end;
       range.end = horizon_;
     }
-    PieceReader::Result result = PieceReader(script_, range, syntax).read();
+    const Syntax own = syntax_of_statement(script_.source->text(), range, syntax);
+    PieceReader::Result result = PieceReader(script_, range, own).read();
     rescanned_ += result.reached - std::min(result.reached, result.next);
     offset_ = result.next;
     if (!result.piece.span.empty()) return std::move(result.piece);

@@ -46,13 +46,23 @@ std::optional<Type> format_column(std::string_view name, std::span<const Input> 
     Type::Kind kind;
   };
   static constexpr Added kColumns[] = {
-      {"hudi", "_hoodie_commit_time", kString}, {"hudi", "_hoodie_commit_seqno", kString}, {"hudi", "_hoodie_record_key", kString},
-      {"hudi", "_hoodie_partition_path", kString}, {"hudi", "_hoodie_file_name", kString}, {"iceberg", "_file", kString},
-      {"iceberg", "_pos", kBigInt}, {"iceberg", "_spec_id", kInt}, {"iceberg", "_partition", kUnknown},
-      {"iceberg", "_deleted", kBoolean}, {"iceberg", "_row_id", kBigInt}, {"iceberg", "_last_updated_sequence_number", kBigInt},
+      {"hudi", "_hoodie_commit_time", kString},
+      {"hudi", "_hoodie_commit_seqno", kString},
+      {"hudi", "_hoodie_record_key", kString},
+      {"hudi", "_hoodie_partition_path", kString},
+      {"hudi", "_hoodie_file_name", kString},
+      {"iceberg", "_file", kString},
+      {"iceberg", "_pos", kBigInt},
+      {"iceberg", "_spec_id", kInt},
+      {"iceberg", "_partition", kUnknown},
+      {"iceberg", "_deleted", kBoolean},
+      {"iceberg", "_row_id", kBigInt},
+      {"iceberg", "_last_updated_sequence_number", kBigInt},
   };
   for (const Added& column : kColumns) {
-    const auto has_it = [&](const Input& input) { return input.table != nullptr && input.table->storage.format == column.format; };
+    const auto has_it = [&](const Input& input) {
+      return input.table != nullptr && input.table->storage.format == column.format;
+    };
     if (absl::EqualsIgnoreCase(name, column.name) && std::ranges::any_of(inputs, has_it)) return Type(column.kind);
   }
   return std::nullopt;

@@ -11,25 +11,19 @@ namespace viewshed::sources::script {
 /// of all its flows. Those may stand before the table, or in other files, and so are gathered to the end.
 class Flows {
  public:
-  struct FedTable {
-    catalog::View view;
-    /// The table's first flow.
-    Step step;
-  };
-
-  /// `step` is an `ast::Insert` that is a flow.
-  void add(const Step& step);
-
-  /// Each view takes the place of the table or view of its name.
-  [[nodiscard]] std::vector<FedTable> finish(const catalog::EstateFacts& estate) const;
-
- private:
   struct Flow {
     /// The flow's query, as a view of the table's name.
     catalog::View view;
     Step step;
   };
 
+  /// `step` is an `ast::Insert` that is a flow.
+  void add(const Step& step);
+
+  /// One for each table, which joins its flows, and has the step of the first.
+  [[nodiscard]] std::vector<Flow> finish(const catalog::EstateFacts& estate) const;
+
+ private:
   std::map<ObjectName, std::vector<Flow>> flows_;
 };
 

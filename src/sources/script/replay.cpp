@@ -66,10 +66,11 @@ void Replay::check_definition(const Step& step) {
 void Replay::run(const Step& step) {
   const auto runs = [&](const auto& statement) { run(statement, step); };
   std::visit(Overloaded{
-                 [&](const ast::Inert&) { skip(); },
+                 [&](const ast::Inert& statement) { runs(statement); },
                  [&](const ast::QueryStatement&) { skip(); },
                  [&](const ast::Modify&) { skip(); },
                  [&](const ast::Insert& insert) {
+                   if (insert.is_flow) return flows_.add(step);
                    bool added = false;
                    for (const ast::Insert::Target& target : insert.targets) {
                      added |= write_partition(target.table, target.partition, step);
@@ -131,6 +132,7 @@ void Replay::drop_repeated_errors() {
 }
 
 void Replay::finish() {
+  finish_flows();
   for (const auto& [relation, step] : code_tables_) add_code_table(*relation, step);
   while (!waiting_alters_.empty()) {
     const auto waiting = waiting_alters_.extract(waiting_alters_.begin());
@@ -147,6 +149,15 @@ void Replay::finish() {
   grants_.finish();
   drop_repeated_errors();
   report_lost_findings(lost_, estate_, report_.errors);
+}
+
+void Replay::run(const ast::Inert& statement, const Step& step) {
+  const std::string name = absl::AsciiStrToLower(statement.prepared.text);
+  if (statement.verb == "PREPARE") prepared_.insert(name);
+  if (statement.verb != "EXECUTE" || prepared_.contains(name)) return skip();
+  step.error(ProblemCode::kUnsupported,
+             "EXECUTE may change the warehouse, since no PREPARE before it shows what it runs",
+             statement.prepared.span);
 }
 
 void Replay::run(const ast::Set& statement, const Step& step) {

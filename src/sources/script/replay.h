@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "catalog/warehouse_builder.h"
+#include "sources/script/flows.h"
 #include "sources/script/grants.h"
 #include "sources/script/lost_definitions.h"
 #include "sources/script/partitions.h"
@@ -76,6 +77,7 @@ class Replay {
   void check_definition(const Step& step);
   /// Keeps one error for each unset variable of a file.
   void drop_repeated_errors();
+  void run(const ast::Inert& statement, const Step& step);
   void run(const ast::Set& statement, const Step& step);
   void run(const ast::Use& statement, const Step& step);
   void run(const ast::Drop& statement, const Step& step);
@@ -129,6 +131,9 @@ class Replay {
   [[nodiscard]] std::vector<catalog::StoredPath> directories_of(const ShallowClone& clone) const;
   void finish_clones();
 
+  // flows.cpp
+  void finish_flows();
+
   // replay_alter.cpp
   void run(const ast::Alter& statement, const Step& step);
   void alter_function(const ast::Alter& statement, const Step& step);
@@ -146,6 +151,9 @@ class Replay {
   Grants grants_;
   Schemas schemas_;
   Temporaries temporaries_;
+  Flows flows_;
+  /// The names of the statements that PREPARE showed to be harmless, in lower case.
+  absl::flat_hash_set<std::string> prepared_;
   std::vector<LostDefinition> lost_;
   /// How many further views are written with the same name, where that holds an unset variable.
   absl::flat_hash_map<ObjectName, std::size_t> namesakes_;

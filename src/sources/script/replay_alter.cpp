@@ -73,7 +73,7 @@ void Replay::alter_missing(const ObjectName& name, const Step& step) {
                          is_kept ? "so only what it states is known" : "which is left out"),
             statement.name.span);
   if (query != nullptr) {
-    add_view(view_of(name, statement.name.span, query->body.span, step), true, false, step);
+    add_view(view_from(*query, name, statement.name.span, step), true, false, step);
   } else if (is_kept) {
     add_table({.name = name, .external = true, .place = step.text.at(statement.name.span)},
               std::make_shared<TableState>(), step);
@@ -117,7 +117,7 @@ void Replay::alter_table(catalog::Table& table, const Alter& statement, const St
                  [&](const Alter::Other&) { skip(); },
                  [&](const Alter::Rename& action) { rename(ObjectName(table.name), action.to, step); },
                  [&](const Alter::SetQuery& action) {
-                   add_view(view_of(table.name, statement.name.span, action.body.span, step), true, false, step);
+                   add_view(view_from(action, table.name, statement.name.span, step), true, false, step);
                  },
                  [&](const Alter::SetOwner& action) { table.owner = step.principal(action.owner); },
                  [&](const Alter::SetProperties& action) {
@@ -164,7 +164,7 @@ void Replay::alter_view(catalog::View& view, const Alter& statement, const Step&
   if (const auto* renaming = std::get_if<Alter::Rename>(&statement.action)) {
     rename(ObjectName(view.name), renaming->to, step);
   } else if (const auto* query = std::get_if<Alter::SetQuery>(&statement.action)) {
-    catalog::View altered = view_of(view.name, statement.name.span, query->body.span, step);
+    catalog::View altered = view_from(*query, view.name, statement.name.span, step);
     altered.temporary = view.temporary;
     altered.materialized = view.materialized;
     altered.owner = view.owner;

@@ -6,6 +6,7 @@
 
 #include "catalog/storage.h"
 #include "sources/merge.h"
+#include "sources/metric_view.h"
 #include "sources/script/default_locations.h"
 #include "sources/script/replay.h"
 #include "sources/script/tables.h"
@@ -174,6 +175,7 @@ void Replay::add_view(catalog::View view, bool replace, bool evolves, const Step
     const std::size_t number = ++namesakes_[view.name] + 1;
     absl::StrAppend(&view.name.name, std::string(1, catalog::kDefinitionMark), number);
   }
+  decode_metric_view(view);
   const ObjectName name = view.name;
   const Temporaries::Time time = temporaries_.now();
   if (view.temporary && is_temporary_view(name)) remove(name, step);

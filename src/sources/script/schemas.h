@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/aliases.h"
 #include "catalog/catalog.h"
 #include "catalog/warehouse_builder.h"
 #include "resolver/view_graph.h"
@@ -68,6 +69,7 @@ class Schemas final : private catalog::Catalog {
   std::vector<ObjectName> conclude(resolver::ViewGraph& graph);
 
   [[nodiscard]] std::string_view estate_name() const override { return estate_.name; }
+  [[nodiscard]] std::span<const std::string> aliases() const override { return aliases_; }
   [[nodiscard]] catalog::RelationLookup find_relation(const ObjectName& name) const override;
   [[nodiscard]] const catalog::Function* find_function(const ObjectName& name) const override;
   [[nodiscard]] std::vector<ObjectName> similar_relations(const ObjectName& /*name*/) const override { return {}; }
@@ -78,6 +80,7 @@ class Schemas final : private catalog::Catalog {
   }
 
   catalog::EstateFacts& estate_;
+  std::vector<std::string> aliases_ = catalog::aliases_in(estate_.settings);
   catalog::FileSystems file_systems_;
   std::size_t now_ = 0;
   std::size_t last_frozen_at_ = 0;

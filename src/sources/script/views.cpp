@@ -60,7 +60,8 @@ class Words {
 /// Why the query at `body` may read more than its text shows. Empty if it cannot.
 std::string doubt_about(const catalog::View& view, Span body, const Step& step) {
   if (step.is_templated) return std::string(kTemplated);
-  std::optional<Span> reference = step.unknown_in(body);
+  // A metric view's YAML is one string, in which a placeholder may stand for anything.
+  std::optional<Span> reference = view.body.text().starts_with("$$") ? step.unset_in(body) : step.unknown_in(body);
   if (!reference && step.unset_in(body)) {
     // What seemed to stand for a value does not, if the query then fails to parse.
     const parser::Parsed parsed = parser::parse_query_or_expression(view.body, view.syntax);
@@ -100,9 +101,16 @@ catalog::View view_of(const ObjectName& name, Span name_span, Span body, const S
   return view;
 }
 
+catalog::View view_from(const ast::Alter::SetQuery& action, const ObjectName& name, Span name_span, const Step& step) {
+  catalog::View view = view_of(name, name_span, action.body.span, step);
+  for (const ast::Name& column : action.columns) view.columns.push_back({std::string(column.text)});
+  return view;
+}
+
 bool defines_view(const Step& step) {
   const auto& node = step.parsed.statement->node;
   if (const auto* table = std::get_if<ast::CreateTable>(&node)) return is_refreshed(*table, step);
+  if (const auto* insert = std::get_if<ast::Insert>(&node)) return insert->is_flow;
   const auto* alter = std::get_if<ast::Alter>(&node);
   return std::holds_alternative<ast::CreateView>(node) ||
          (alter != nullptr && std::holds_alternative<ast::Alter::SetQuery>(alter->action));

@@ -24,6 +24,8 @@ catalog::View data_source_view(const ObjectName& name, Span name_span, const ast
 catalog::View view_from(const ast::CreateView& statement, const Step& step);
 /// The same for a pipeline's streaming or live table.
 catalog::View view_from(const ast::CreateTable& statement, const Step& step);
+/// The view `name`, as an ALTER defines it anew.
+catalog::View view_from(const ast::Alter::SetQuery& action, const ObjectName& name, Span name_span, const Step& step);
 
 catalog::Function function_from(const ast::CreateFunction& statement, const ObjectName& name, const Step& step);
 
