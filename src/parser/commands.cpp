@@ -268,6 +268,20 @@ void refuse_unmodelled_object(const Token& verb, Scanner& scanner, std::string_v
   }
 }
 
+/// Delta Sharing's recipients are no principals of this warehouse.
+void refuse_grant_to_recipient(const Token& verb, Scanner& scanner, std::string_view text) {
+  if (verb.kind != Tok::kGrant && verb.kind != Tok::kRevoke) return;
+  scanner.seek(verb.span.end);
+  FirstTokens tokens{scanner.next(), scanner.next(), scanner.next()};
+  while (tokens[2].kind != Tok::kEndOfText && tokens[2].kind != Tok::kSemicolon) {
+    const bool is_named = tokens[2].kind != Tok::kComma;
+    if (is_named && (match("TO RECIPIENT", tokens, text) > 0 || match("FROM RECIPIENT", tokens, text) > 0)) {
+      throw Refusal::not_modelled("a recipient's grant on a share", tokens[1].span);
+    }
+    tokens = {tokens[1], tokens[2], scanner.next()};
+  }
+}
+
 std::optional<ast::Statement> read_plain_command(std::string_view text, Span range, const Syntax& syntax,
                                                  Arena& arena) {
   Scanner scanner(text, range, syntax);
@@ -284,6 +298,7 @@ std::optional<ast::Statement> read_plain_command(std::string_view text, Span ran
     if (length > 0) return read_listed(command, {first.span.begin, tokens[length - 1].span.end}, scanner, text);
   }
   refuse_unmodelled_object(first, scanner, text);
+  refuse_grant_to_recipient(first, scanner, text);
   return std::nullopt;
 }
 

@@ -13,6 +13,11 @@ constexpr std::uint32_t kMostPadding = 2000;
 
 }  // namespace
 
+PlacedText::PlacedText(const Place& start)
+    : file_(start.source->name()),
+      first_line_(std::max(start.source->position(start.span.begin).line, 2U) - 1),
+      end_{first_line_} {}
+
 void PlacedText::add(std::string_view words) {
   text_ += words;
   const std::size_t last_break = words.rfind('\n');

@@ -12,9 +12,8 @@ namespace viewshed::sources {
 /// before it leaves room, so that a message points to what the user wrote.
 class PlacedText {
  public:
-  /// The text starts on the line of `start`.
-  explicit PlacedText(const Place& start)
-      : file_(start.source->name()), first_line_(start.source->position(start.span.begin).line), end_{first_line_} {}
+  /// The text starts on the line before `start`, which leaves room for words before the first piece.
+  explicit PlacedText(const Place& start);
 
   void add(std::string_view words);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/overloaded.h"
+#include "catalog/metric_view.h"
 #include "resolver/columns/column_resolver.h"
 #include "resolver/constants.h"
 
@@ -133,7 +134,10 @@ Type ColumnResolver::evaluate_call(const ast::Call& call, const Scope& scope, Or
   const bool in_aggregate = std::exchange(in_aggregate_, in_aggregate_ || (aggregates && call.over == nullptr));
   const bool in_window = std::exchange(in_window_, in_window_ || call.over != nullptr);
 
-  Arguments arguments = evaluate_arguments(call, binding.builtin, scope);
+  // Inside a metric view, MEASURE names an earlier measure, even where a table has a column of that name.
+  const bool names_measure = is_named(call, "measure") && scope.outputs != nullptr && summary_.view != nullptr &&
+                             catalog::is_metric_view(*summary_.view);
+  Arguments arguments = evaluate_arguments(call, binding.builtin, names_measure ? Scope{scope.outputs, &scope} : scope);
   for (const ast::SortKey& key : call.order_by) {
     arguments.operands.push_back({evaluate(*key.value, scope, arguments.origins, role), key.value});
   }

@@ -25,7 +25,9 @@ Place union_of(std::span<const catalog::View* const> feeds, std::span<const cata
   }
   if (!columns.empty()) {
     const auto as_null = [&](std::string* out, const catalog::Field& column) {
-      absl::StrAppend(out, "NULL AS ", quote_name(column.name, feeds[0]->syntax));
+      const bool is_simple = column.type.known() && column.type.children().empty();
+      absl::StrAppend(out, is_simple ? absl::StrCat("CAST(NULL AS ", column.type.str(), ")") : "NULL", " AS ",
+                      quote_name(column.name, feeds[0]->syntax));
     };
     text.add(absl::StrCat(separator, "SELECT ", absl::StrJoin(columns, ", ", as_null)));
   }
