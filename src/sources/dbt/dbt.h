@@ -11,9 +11,11 @@
 namespace viewshed::sources {
 
 struct DbtProject {
-  /// Its `dbt_project.yml`.
+  /// Its `dbt_project.yml`, or the manifest of a target folder that stands alone.
   std::string path;
   std::vector<std::string> files;
+  /// Each `profiles.yml` of the folder. They stay among its files.
+  std::vector<std::string> profiles;
 };
 
 /// Reads and decodes a file, and fills in what the user said of it. It leaves `json` null.
