@@ -16,10 +16,28 @@ namespace {
 
 using jinja::Datum;
 
-constexpr auto kKeysThatMatter = std::to_array<std::string_view>(
-    {"alias", "catalog", "custom_location", "database", "enabled", "external_location", "file_format", "format",
-     "grants", "identifier", "include_full_name_in_path", "lf_grants", "location", "location_root", "materialized",
-     "properties", "s3_data_dir", "s3_data_naming", "schema", "table_type", "target_database", "target_schema"});
+constexpr auto kKeysThatMatter = std::to_array<std::string_view>({"alias",
+                                                                  "catalog",
+                                                                  "custom_location",
+                                                                  "database",
+                                                                  "enabled",
+                                                                  "external_location",
+                                                                  "file_format",
+                                                                  "format",
+                                                                  "grants",
+                                                                  "identifier",
+                                                                  "include_full_name_in_path",
+                                                                  "lf_grants",
+                                                                  "location",
+                                                                  "location_root",
+                                                                  "materialized",
+                                                                  "properties",
+                                                                  "s3_data_dir",
+                                                                  "s3_data_naming",
+                                                                  "schema",
+                                                                  "table_type",
+                                                                  "target_database",
+                                                                  "target_schema"});
 
 bool is_pre_hook(std::string_view key) { return key == "pre_hook" || key == "pre-hook" || key == "sql_header"; }
 
@@ -89,7 +107,8 @@ bool Config::matters(std::string_view key) {
 void Config::set(std::string_view key, Entry entry) {
   if (!matters(key)) return;
   if (is_hook(key)) {
-    std::ranges::move(hooks_in(entry.value, entry.place), std::back_inserter(is_pre_hook(key) ? pre_hooks : post_hooks));
+    std::ranges::move(hooks_in(entry.value, entry.place),
+                      std::back_inserter(is_pre_hook(key) ? pre_hooks : post_hooks));
   } else if (key == "grants" && !entry.need) {
     for (const Datum& principals : entry.value.items()) {
       std::vector<Entry>& holders = grants[absl::AsciiStrToUpper(absl::StripPrefix(principals.key, "+"))];

@@ -45,13 +45,16 @@ std::optional<Answer> check_names(std::string_view function, std::span<const Dat
     if (const std::string_view unset = name.unset_name(); !unset.empty()) {
       return lacking(absl::StrCat("it depends on ", unset, ", which has no value"), unset);
     }
-    if (!name.is(Datum::Kind::kString)) return lacking(absl::StrCat("it gives ", function, " something that is no name"));
+    if (!name.is(Datum::Kind::kString))
+      return lacking(absl::StrCat("it gives ", function, " something that is no name"));
   }
   return std::nullopt;
 }
 
 bool is_settled(const Datum& value) {
-  const auto is_open = [](const Datum& item) { return item.is(Datum::Kind::kUnknown) || item.is(Datum::Kind::kFunction); };
+  const auto is_open = [](const Datum& item) {
+    return item.is(Datum::Kind::kUnknown) || item.is(Datum::Kind::kFunction);
+  };
   return !is_open(value) && std::ranges::none_of(value.items(), [&is_open](const Datum& item) {
     return is_open(item) || std::ranges::any_of(item.items(), is_open);
   });
@@ -60,7 +63,8 @@ bool is_settled(const Datum& value) {
 Datum schemas_of(const Project& project) {
   std::set<std::string> names;
   for (const Resource& resource : project.resources) {
-    if (resource.kind != Resource::Kind::kSource && !resource.relation.schema.empty()) names.insert(resource.relation.schema);
+    if (resource.kind != Resource::Kind::kSource && !resource.relation.schema.empty())
+      names.insert(resource.relation.schema);
   }
   std::vector<Datum> items;
   items.reserve(names.size());
@@ -127,7 +131,8 @@ std::optional<Datum> Context::variable(std::string_view name) {
   if (name == "custom_name" && options_.expands_macros) return Datum::string(std::string(options_.custom_name));
   const Resource* resource = options_.resource;
   if (resource == nullptr) return std::nullopt;
-  if (resource->kind == Resource::Kind::kHook) return name == "schemas" ? std::optional(schemas_of(project_)) : std::nullopt;
+  if (resource->kind == Resource::Kind::kHook)
+    return name == "schemas" ? std::optional(schemas_of(project_)) : std::nullopt;
   if (name == "this") return datum_of_relation(resource->relation);
   if (name != "model") return std::nullopt;
   const Datum version = resource->version.empty() ? Datum() : Datum::string(resource->version);
@@ -157,14 +162,16 @@ Answer Context::call_builtin(std::string_view name, const jinja::Arguments& argu
   if (given.empty() || (!takes_one_name && name != "ref" && (name != "source" || given.size() != 2))) {
     return lacking(absl::StrCat("it calls ", name.starts_with("adapter.") ? "" : "the macro ", name));
   }
-  if (std::optional<Answer> fault = check_names(name, takes_one_name ? given.first(1) : given)) return *std::move(fault);
+  if (std::optional<Answer> fault = check_names(name, takes_one_name ? given.first(1) : given))
+    return *std::move(fault);
   const std::string& first = given[0].text;
   if (name == "ref") return ref(arguments);
   if (name == "source") return source(first, given[1].text);
   if (name == "adapter.quote") return {Datum::string(quote_name(first, {project_.target.dialect}))};
   const Datum* fallback = arguments.find(1, "default");
   if (name == "var") return var(first, fallback);
-  if (const auto set = project_.settings.find(first); set != project_.settings.end()) return {Datum::string(set->second)};
+  if (const auto set = project_.settings.find(first); set != project_.settings.end())
+    return {Datum::string(set->second)};
   Datum value = fallback != nullptr ? *fallback : placeholder(first);
   value.assumed_setting = first;
   return {std::move(value)};
@@ -179,7 +186,8 @@ Answer Context::schema_name(std::string_view macro_name, const Datum& custom) co
 }
 
 Answer Context::var(const std::string& name, const Datum* fallback) {
-  if (const auto set = project_.settings.find(name); set != project_.settings.end()) return {datum_of_setting(set->second)};
+  if (const auto set = project_.settings.find(name); set != project_.settings.end())
+    return {datum_of_setting(set->second)};
   if (!project_.variables) return {placeholder(name)};
   const Datum* own = project_.variables->find(project_.name);
   const Datum* value = own != nullptr ? own->find(name) : nullptr;
@@ -231,7 +239,8 @@ Answer Context::inline_model(const Resource& model) {
 }
 
 Answer Context::configure(const jinja::Arguments& arguments, Span at) {
-  const std::span<const Datum> settings = arguments.positional.empty() ? std::span(arguments.named) : arguments.positional[0].items();
+  const std::span<const Datum> settings =
+      arguments.positional.empty() ? std::span(arguments.named) : arguments.positional[0].items();
   Answer answer{Datum::string("")};
   for (const Datum& setting : settings) {
     std::optional<jinja::Need> need;

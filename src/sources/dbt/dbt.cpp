@@ -27,15 +27,16 @@ namespace {
 /// Whether the project is for another engine. If it is, that is said once.
 bool skip_other_engine(const Project& project, Reading& reading) {
   if (!is_other_engine(project.target.type)) return false;
-  reading.report.assumptions.push_back(absl::StrCat(project.place.source->name(), " is a dbt project for ", project.target.type,
-                                                    ", and is skipped; to read it, use --set target.type=ADAPTER"));
+  reading.report.assumptions.push_back(
+      absl::StrCat("Skipped as a dbt project for ", project.target.type, " (--set target.type=ADAPTER reads it)"));
   return true;
 }
 
 void read_lone_manifest(const InputFile& file, Reading& reading) {
   const Project project = read_manifest(file);
   if (skip_other_engine(project, reading)) return reading.report.files_skipped.push_back(file.text.source->name());
-  if (!member(file.json, "nodes").is_object()) return reading.leave_unread(absl::StrCat("the manifest has no nodes; ", kCompileAdvice), project.place);
+  if (!member(file.json, "nodes").is_object())
+    return reading.leave_unread(absl::StrCat("the manifest has no nodes; ", kCompileAdvice), project.place);
   check_compiled(project, reading);
   add_statements(project, reading);
 }
@@ -45,8 +46,9 @@ void skip_unless_it_defines(const Place& text, Reading& reading) {
   const std::optional<std::size_t> found = find_definition(text.text());
   if (!found) return reading.report.files_skipped.push_back(text.source->name());
   const auto at = static_cast<std::uint32_t>(text.span.begin + *found);
-  reading.leave_unread("this template defines or grants something, and is no model; give the statements that it makes as a script",
-                       text.at({at, at + 1}));
+  reading.leave_unread(
+      "this template defines or grants something, and is no model; give the statements that it makes as a script",
+      text.at({at, at + 1}));
 }
 
 void read_lone_model(const InputFile& file, Reading& reading) {
@@ -55,7 +57,8 @@ void read_lone_model(const InputFile& file, Reading& reading) {
   Project project{.place = file.text.at({}),
                   .target = make_target("", adapter_shown_by(file.text.text()), file),
                   .settings = settings_of(file),
-                  .variables = jinja::Datum()};
+                  .variables = jinja::Datum(),
+                  .is_one_model = true};
   apply_settings(project.settings, project.target);
   const ResourceFile model{{is_snapshot ? FileRole::Kind::kSnapshot : FileRole::Kind::kModel,
                             std::filesystem::path(file.text.source->name()).filename()},
@@ -67,7 +70,8 @@ void read_lone_model(const InputFile& file, Reading& reading) {
 /// Reads a project's folder.
 class ProjectReader {
  public:
-  ProjectReader(const DbtProject& files, OpenFile open, Reading& reading) : files_(files), open_(open), reading_(reading) {}
+  ProjectReader(const DbtProject& files, OpenFile open, Reading& reading)
+      : files_(files), open_(open), reading_(reading) {}
 
   void read_output() {
     if (const std::optional<InputFile> manifest = open_manifest(files_.path)) read_lone_manifest(*manifest, reading_);
@@ -185,7 +189,8 @@ class ProjectReader {
     if (!manifest_) return;
     Target& recorded = manifest_->target;
     // A manifest that was compiled for tests on another engine says nothing of this one.
-    if (is_other_engine(recorded.type) && (!shown_type_.empty() || (!project_.target.type.empty() && !is_other_engine(project_.target.type)))) {
+    if (is_other_engine(recorded.type) &&
+        (!shown_type_.empty() || (!project_.target.type.empty() && !is_other_engine(project_.target.type)))) {
       skipped_.push_back(manifest_->place.source->name());
       return manifest_.reset();
     }
@@ -197,17 +202,22 @@ class ProjectReader {
   void report_what_a_manifest_would_settle(const Folders& folders) {
     if (!packages_with_models_.empty()) {
       const std::vector<std::string> names(packages_with_models_.begin(), packages_with_models_.end());
-      reading_.leave_unread(absl::StrCat("the models of its packages (", list_of(names, names.size()), ") are not read; ", kCompileAdvice), project_.place);
+      reading_.leave_unread(absl::StrCat("the models of its packages (", list_of(names, names.size()),
+                                         ") are not read; ", kCompileAdvice),
+                            project_.place);
     }
     for (const std::string& folder : folders.outside()) {
-      reading_.leave_unread(absl::StrCat("its models in ", folder, " are not read as part of it; ", kCompileAdvice), project_.place);
+      reading_.leave_unread(absl::StrCat("its models in ", folder, " are not read as part of it; ", kCompileAdvice),
+                            project_.place);
     }
     const Target& target = project_.target;
-    const std::string subject = absl::StrCat("the dbt project ", project_.name, " is taken to ");
+    std::vector<std::string>& assumptions = reading_.report.assumptions;
     if (target.text("schema").empty()) {
-      reading_.report.assumptions.push_back(absl::StrCat(subject, "build in the schema ", target.schema(), "; to name another, use --set target.schema=NAME"));
+      assumptions.push_back(absl::StrCat("Read with the schema `", target.schema(),
+                                         "` as dbt's target (--set target.schema=NAME names another)"));
     } else if (!target.text("name").empty() && !project_.settings.contains("target.name")) {
-      reading_.report.assumptions.push_back(absl::StrCat(subject, "run with the target ", target.text("name"), "; to choose another, use --set target.name=NAME"));
+      assumptions.push_back(
+          absl::StrCat("Read for dbt's target `", target.text("name"), "` (--set target.name=NAME chooses another)"));
     }
   }
 
@@ -233,7 +243,8 @@ bool is_lone_model(const Place& text) {
   if (!jinja::has_tags(text.text())) return false;
   if (!find_blocks(text, "macro").empty() || !find_blocks(text, "snapshot").empty()) return true;
   const auto is_of_dbt = [](const std::string& name) {
-    return name == "ref" || name == "source" || name == "config" || name == "var" || name == "env_var" || name == "is_incremental";
+    return name == "ref" || name == "source" || name == "config" || name == "var" || name == "env_var" ||
+           name == "is_incremental";
   };
   if (std::ranges::none_of(calls_in(text), is_of_dbt)) return false;
   for (const jinja::Token& token : jinja::tokenize(text)) {
@@ -241,12 +252,15 @@ bool is_lone_model(const Place& text) {
     const std::vector<parser::Lexeme> words = parser::lex(text.at(token.span), {Dialect::kSpark});
     if (words.empty()) continue;
     const std::string first = absl::AsciiStrToLower(text.at(words.front().span).text());
-    return !may_define(first) && first != "use" && first != "set" && first != "drop" && first != "insert" && first != "merge";
+    return !may_define(first) && first != "use" && first != "set" && first != "drop" && first != "insert" &&
+           first != "merge";
   }
   return true;
 }
 
-bool is_project_file(const InputFile& file) { return std::filesystem::path(file.text.source->name()).filename() == kProjectFile; }
+bool is_project_file(const InputFile& file) {
+  return std::filesystem::path(file.text.source->name()).filename() == kProjectFile;
+}
 
 }  // namespace
 }  // namespace dbt
@@ -259,15 +273,19 @@ void read_dbt_project(const DbtProject& project, OpenFile open, Reading& reading
 }
 
 bool is_dbt_file(const InputFile& file) {
-  return dbt::is_manifest(file.json) || dbt::is_project_file(file) || (file.extension == ".sql" && dbt::is_lone_model(file.text));
+  return dbt::is_manifest(file.json) || dbt::is_project_file(file) ||
+         (file.extension == ".sql" && dbt::is_lone_model(file.text));
 }
 
 void read_dbt_file(const InputFile& file, Reading& reading) {
   if (dbt::is_project_file(file)) {
-    reading.refusal = {ProblemCode::kInvalidInput, "to read a dbt project, give the folder that holds this file", file.text.at({})};
+    reading.refusal = {ProblemCode::kInvalidInput, "to read a dbt project, give the folder that holds this file",
+                       file.text.at({})};
     return;
   }
-  run_on_deep_stack([&] { dbt::is_manifest(file.json) ? dbt::read_lone_manifest(file, reading) : dbt::read_lone_model(file, reading); });
+  run_on_deep_stack([&] {
+    dbt::is_manifest(file.json) ? dbt::read_lone_manifest(file, reading) : dbt::read_lone_model(file, reading);
+  });
 }
 
 }  // namespace viewshed::sources

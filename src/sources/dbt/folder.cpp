@@ -50,10 +50,12 @@ bool is_artifact(const fs::path& below) {
 
 Role role_in(Role folder, const fs::path& below) {
   if (folder == Role::kOfPackage) return folder;
-  if (folder == Role::kOutput) return below == "manifest.json" ? Role::kManifest : (is_artifact(below) ? folder : Role::kNone);
+  if (folder == Role::kOutput)
+    return below == "manifest.json" ? Role::kManifest : (is_artifact(below) ? folder : Role::kNone);
   const std::string extension = absl::AsciiStrToLower(below.extension().string());
   if (extension == ".yml" || extension == ".yaml") return Role::kProperties;
-  const bool fits = folder == Role::kSeed ? extension == ".csv" : extension == ".sql" || (folder == Role::kModel && extension == ".py");
+  const bool fits = folder == Role::kSeed ? extension == ".csv"
+                                          : extension == ".sql" || (folder == Role::kModel && extension == ".py");
   return fits ? folder : Role::kNone;
 }
 
@@ -147,7 +149,8 @@ class Claims {
 std::optional<Problem> read_document(const std::string& path, OpenFile open, Document& document) {
   absl::StatusOr<InputFile> file = open(path);
   if (!file.ok()) {
-    return Problem{ProblemCode::kUnreadFile, absl::StrCat("cannot be read: ", file.status().message()), Place::whole(path, "")};
+    return Problem{ProblemCode::kUnreadFile, absl::StrCat("cannot be read: ", file.status().message()),
+                   Place::whole(path, "")};
   }
   document.file = *std::move(file);
   return read_yaml(document.file.text, [&document](Value value) {
@@ -159,11 +162,13 @@ Folders::Folders(const std::string& project_path, const Value& project) : root_(
   for (const FolderSetting& setting : kFolderSettings) {
     const Value& stated = member(project, member(project, setting.key).is_null() ? setting.old_key : setting.key);
     std::vector<std::string> names = stated.is_array() ? stated.strings() : std::vector{stated.text};
-    if (stated.is_null() || jinja::has_tags(stated.text)) names.assign(setting.defaults.begin(), setting.defaults.end());
+    if (stated.is_null() || jinja::has_tags(stated.text))
+      names.assign(setting.defaults.begin(), setting.defaults.end());
     for (const std::string& name : names) {
       if (name.empty()) continue;
       const fs::path folder = (fs::path(name) / "").lexically_normal().parent_path();
-      const bool is_outside = folder.is_absolute() || (!folder.empty() && *folder.begin() == "..") || jinja::has_tags(name);
+      const bool is_outside =
+          folder.is_absolute() || (!folder.empty() && *folder.begin() == "..") || jinja::has_tags(name);
       if (is_outside && setting.role == Role::kModel) outside_.push_back(name);
       folders_.emplace_back(setting.role, folder.empty() ? "." : folder);
     }

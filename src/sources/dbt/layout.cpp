@@ -121,7 +121,8 @@ jinja::Rendering trace_compiled(std::string sql, const Place& code) {
   for (std::size_t i = 0, last = 0; i < lines.size(); ++i) {
     last = matches[i].value_or(last);
     const std::uint32_t source = written.empty() ? 0 : offset_in(code.text(), written[std::max(guesses[i], last)]);
-    rendering.origins.push_back({offset_in(rendering.text, lines[i]), code.span.begin + source, matches[i].has_value()});
+    rendering.origins.push_back(
+        {offset_in(rendering.text, lines[i]), code.span.begin + source, matches[i].has_value()});
   }
   return rendering;
 }

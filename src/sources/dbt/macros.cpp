@@ -24,7 +24,8 @@ bool is_harmless_call(std::string_view name) {
       "fromyaml get get_columns_in_relation get_relation if in include info int is_incremental items join keys length "
       "list load_relation load_result log lower lstrip macro map namespace not now or pop print quote "
       "raise_compiler_error range ref reject rejectattr render replace return round rstrip run_query select selectattr "
-      "set sort source split startswith statement strftime string strip tojson trim unique update upper values var warn "
+      "set sort source split startswith statement strftime string strip tojson trim unique update upper values var "
+      "warn "
       "zip",
       ' '));
   return names->contains(name);

@@ -44,7 +44,8 @@ bool is_harmless_node(const Value& node) {
 
 Relation relation_of(const Value& node) {
   const std::string& written = member(node, "relation_name").text;
-  std::vector<std::string> parts = parser::parse_name(written, {absl::StrContains(written, '"') ? Dialect::kTrino : Dialect::kSpark});
+  std::vector<std::string> parts =
+      parser::parse_name(written, {absl::StrContains(written, '"') ? Dialect::kTrino : Dialect::kSpark});
   if (parts.size() == 2) parts.emplace(parts.begin());
   if (parts.size() == 3) return {parts[0], parts[1], parts[2]};
   Relation relation{member(node, "database").text, member(node, "schema").text};
@@ -63,9 +64,11 @@ class ManifestReader {
 
   Project read() {
     const Value& metadata = member(file_.json, "metadata");
-    Project project{.name = member(metadata, "project_name").text, .place = file_.text.at({}), .settings = settings_of(file_)};
+    Project project{
+        .name = member(metadata, "project_name").text, .place = file_.text.at({}), .settings = settings_of(file_)};
     const auto chosen = project.settings.find("target.type");
-    project.target = make_target(chosen != project.settings.end() ? chosen->second : member(metadata, "adapter_type").text, "", file_);
+    project.target = make_target(
+        chosen != project.settings.end() ? chosen->second : member(metadata, "adapter_type").text, "", file_);
     for (const Value& node : member(file_.json, "nodes").children) note_inlined(node);
     for (const Value& node : member(file_.json, "nodes").children) add(node, project);
     for (const Value& node : member(file_.json, "sources").children) add(node, project);
@@ -95,7 +98,8 @@ class ManifestReader {
     });
     if (plain != project.resources.end() && !plain->relation.schema.empty()) {
       project.target.fields["schema"] = jinja::Datum::string(plain->relation.schema);
-      if (!plain->relation.catalog.empty()) project.target.fields["database"] = jinja::Datum::string(plain->relation.catalog);
+      if (!plain->relation.catalog.empty())
+        project.target.fields["database"] = jinja::Datum::string(plain->relation.catalog);
     }
     apply_settings(project.settings, project.target);
   }
@@ -136,8 +140,9 @@ class ManifestReader {
     const bool has_file = resource.kind == ResourceKind::kModel && !path.empty();
     std::string text = raw.is_null() ? resource.compiled.value_or("") : raw.text;
     if (raw.is_null() && resource.kind == ResourceKind::kSnapshot && !resource.compiled) return;
-    resource.code = has_file ? Place::whole((root_ / absl::StrReplaceAll(path, {{"\\", "/"}})).string(), std::move(text))
-                             : placed(std::move(text), file_.place_of(raw.is_null() ? node : raw));
+    resource.code = has_file
+                        ? Place::whole((root_ / absl::StrReplaceAll(path, {{"\\", "/"}})).string(), std::move(text))
+                        : placed(std::move(text), file_.place_of(raw.is_null() ? node : raw));
     resource.place = resource.code.at(resource.code.source->line_at(0));
     resource.has_only_compiled = raw.is_null();
   }
@@ -149,7 +154,9 @@ class ManifestReader {
 };
 
 bool is_same_text(const Place& a, const Place& b) {
-  const auto plain = [](const Place& place) { return absl::StrReplaceAll(absl::StripAsciiWhitespace(place.text()), {{"\r", ""}}); };
+  const auto plain = [](const Place& place) {
+    return absl::StrReplaceAll(absl::StripAsciiWhitespace(place.text()), {{"\r", ""}});
+  };
   return plain(a) == plain(b);
 }
 
@@ -159,15 +166,19 @@ bool is_constant(const jinja::Datum& value) { return value.is_known() && value.a
 bool has_newer_settings(const Resource& written, const Resource& recorded) {
   for (const std::string_view key : {"enabled", "materialized", "location_root", "external_location"}) {
     const jinja::Datum* value = written.config.find(key);
-    const std::string known = key == "enabled" ? jinja::Datum::boolean(recorded.is_enabled()).text : recorded.config.text(key);
-    if (value != nullptr && is_constant(*value) && !absl::EqualsIgnoreCase(written.config.text(key), known)) return true;
+    const std::string known =
+        key == "enabled" ? jinja::Datum::boolean(recorded.is_enabled()).text : recorded.config.text(key);
+    if (value != nullptr && is_constant(*value) && !absl::EqualsIgnoreCase(written.config.text(key), known))
+      return true;
   }
   for (const auto& [privilege, holders] : written.config.grants) {
     absl::flat_hash_set<std::string_view> known;
     if (const auto found = recorded.config.grants.find(privilege); found != recorded.config.grants.end()) {
       for (const Config::Entry& holder : found->second) known.insert(holder.value.text);
     }
-    const auto is_new = [&known](const Config::Entry& holder) { return is_constant(holder.value) && !known.contains(holder.value.text); };
+    const auto is_new = [&known](const Config::Entry& holder) {
+      return is_constant(holder.value) && !known.contains(holder.value.text);
+    };
     if (std::ranges::any_of(holders, is_new)) return true;
   }
   return written.config.pre_hooks.size() + written.config.post_hooks.size() >
@@ -190,7 +201,8 @@ bool reads_newer_path(const Resource& model, const Project& project, Graph& grap
 }
 
 std::string key_of(const Resource& resource) {
-  return absl::StrCat(static_cast<int>(resource.kind), "\n", resource.source, "\n", resource.name, "\n", resource.version);
+  return absl::StrCat(static_cast<int>(resource.kind), "\n", resource.source, "\n", resource.name, "\n",
+                      resource.version);
 }
 
 /// Returns the names of the resources that differ.
@@ -229,8 +241,8 @@ bool is_manifest(const Value& json) {
   if (absl::StrContains(member(metadata, "dbt_schema_version").text, "/manifest/")) return true;
   const Value& nodes = member(json, "nodes");
   return nodes.is_object() && std::ranges::any_of(nodes.children, [](const Value& node) {
-    return member(node, "resource_type").text == "model" || node.key.starts_with("model.");
-  });
+           return member(node, "resource_type").text == "model" || node.key.starts_with("model.");
+         });
 }
 
 Project read_manifest(const InputFile& file) { return ManifestReader(file).read(); }
@@ -239,7 +251,8 @@ void adopt_manifest(Project manifest, Project& project, Reading& reading) {
   std::vector<std::string> stale = adopt_resources(manifest, project);
   for (const std::string& name : manifest.macros.own_names()) {
     const Place* written = project.macros.own_text(name);
-    if (written != nullptr && !is_same_text(*written, *manifest.macros.own_text(name))) stale.push_back("the macro " + name);
+    if (written != nullptr && !is_same_text(*written, *manifest.macros.own_text(name)))
+      stale.push_back("the macro " + name);
   }
   project.macros.add_missing(std::move(manifest.macros));
   Graph graph{ResourceIndex(project)};
@@ -260,8 +273,9 @@ void check_compiled(const Project& manifest, Reading& reading) {
     }
   }
   if (names.empty()) return;
-  reading.leave_unread(absl::StrCat("the manifest has no compiled SQL for ", list_of(names, names.size()), "; ", kCompileAdvice),
-                       manifest.place);
+  reading.leave_unread(
+      absl::StrCat("the manifest has no compiled SQL for ", list_of(names, names.size()), "; ", kCompileAdvice),
+      manifest.place);
 }
 
 }  // namespace viewshed::sources::dbt

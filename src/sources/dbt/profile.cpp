@@ -42,7 +42,8 @@ const Value* choose_output(const Document& profile, const Project& project) {
   }
   const std::string usual = rendered(member(profile.root, "target"), profile.file.text, project).text;
   return &*std::ranges::min_element(outputs, {}, [&usual](const Value& output) {
-    return std::tuple(is_other_engine(member(output, "type").text), output.key != usual, !output.key.starts_with("prod"));
+    return std::tuple(is_other_engine(member(output, "type").text), output.key != usual,
+                      !output.key.starts_with("prod"));
   });
 }
 
@@ -58,7 +59,8 @@ std::string_view required_adapter(const DbtProject& files, OpenFile open) {
 void add_fields(const Value& output, const Place& file, Project& project) {
   std::map<std::string, jinja::Datum, std::less<>> fields = {{"name", jinja::Datum::string(output.key)}};
   for (const Value& field : output.children) {
-    if (field.key != "name" && is_target_field(field.key) && !field.is_null()) fields[field.key] = rendered(field, file, project);
+    if (field.key != "name" && is_target_field(field.key) && !field.is_null())
+      fields[field.key] = rendered(field, file, project);
   }
   if (fields.contains("catalog")) fields["database"] = fields["catalog"];
   if (fields.contains("database")) fields["catalog"] = fields["database"];
@@ -70,8 +72,10 @@ void add_fields(const Value& output, const Place& file, Project& project) {
 
 }  // namespace
 
-void find_target(const DbtProject& files, const Document& definition, std::string_view shown_type, OpenFile open, Project& project) {
-  const Document profile = find_profile(files, rendered(member(definition.root, "profile"), definition.file.text, project).text, open);
+void find_target(const DbtProject& files, const Document& definition, std::string_view shown_type, OpenFile open,
+                 Project& project) {
+  const Document profile =
+      find_profile(files, rendered(member(definition.root, "profile"), definition.file.text, project).text, open);
   const Value* output = choose_output(profile, project);
   std::string type = output != nullptr ? member(*output, "type").text : std::string(required_adapter(files, open));
   // The engine that a repository names may be only the one for its tests.

@@ -68,6 +68,8 @@ struct Project {
   /// A dict. Nothing if `dbt_project.yml` exists but was not given, so that a variable's default may not be its value.
   std::optional<jinja::Datum> variables;
   bool has_packages = false;
+  /// A model that was met without the rest of its project.
+  bool is_one_model = false;
   Macros macros;
   std::vector<Resource> resources;
 };
@@ -78,7 +80,8 @@ class ResourceIndex {
   explicit ResourceIndex(const Project& project);
 
   /// `package` and `version` may be empty. Null if there is none.
-  [[nodiscard]] const Resource* find_ref(std::string_view package, std::string_view name, std::string_view version) const;
+  [[nodiscard]] const Resource* find_ref(std::string_view package, std::string_view name,
+                                         std::string_view version) const;
   [[nodiscard]] const Resource* find_source(std::string_view source, std::string_view table) const;
 
  private:

@@ -48,7 +48,9 @@ struct Description {
 
 std::string latest_version(const Value& model) {
   if (const Value& stated = member(model, "latest_version"); !stated.is_null()) return stated.text;
-  const auto rank = [](const Value& version) { return std::pair(member(version, "v").count(), member(version, "v").text); };
+  const auto rank = [](const Value& version) {
+    return std::pair(member(version, "v").count(), member(version, "v").text);
+  };
   return member(std::ranges::max(member(model, "versions").children, {}, rank), "v").text;
 }
 
@@ -66,7 +68,10 @@ class ResourceReader {
     }
     for (const Value& snapshot : member(document.root, "snapshots").children) {
       if (member(snapshot, "relation").is_null()) continue;
-      add({.kind = Resource::Kind::kSnapshot, .name = member(snapshot, "name").text, .place = document.file.place_of(snapshot)}, {});
+      add({.kind = Resource::Kind::kSnapshot,
+           .name = member(snapshot, "name").text,
+           .place = document.file.place_of(snapshot)},
+          {});
     }
   }
 
@@ -93,8 +98,11 @@ class ResourceReader {
     int index = 0;
     for (const Value& item : setting.is_array() ? std::span(setting.children) : std::span(&setting, 1)) {
       for (const Place& hook : hooks_in(datum_of(item, definition_.file.text), definition_.file.place_of(item))) {
-        project_.resources.push_back({.kind = Resource::Kind::kHook, .package = project_.name,
-                                      .name = absl::StrCat(project_.name, "-", key, "-", index++), .place = hook, .code = hook});
+        project_.resources.push_back({.kind = Resource::Kind::kHook,
+                                      .package = project_.name,
+                                      .name = absl::StrCat(project_.name, "-", key, "-", index++),
+                                      .place = hook,
+                                      .code = hook});
       }
     }
   }
@@ -117,9 +125,14 @@ class ResourceReader {
 
   void add_snapshots(const ResourceFile& file) {
     const std::vector<Block> blocks = find_blocks(file.text, "snapshot");
-    if (blocks.empty()) reading_.leave_unread(absl::StrCat("no whole snapshot block was found in it; ", kCompileAdvice), file.text.at({}));
+    if (blocks.empty())
+      reading_.leave_unread(absl::StrCat("no whole snapshot block was found in it; ", kCompileAdvice),
+                            file.text.at({}));
     for (const Block& block : blocks) {
-      add({.kind = Resource::Kind::kSnapshot, .name = block.name, .place = file.text.at({block.whole.span.begin, block.body.span.begin}), .code = block.body},
+      add({.kind = Resource::Kind::kSnapshot,
+           .name = block.name,
+           .place = file.text.at({block.whole.span.begin, block.body.span.begin}),
+           .code = block.body},
           file.role.below.parent_path() / file.role.below.stem());
     }
   }
@@ -128,8 +141,10 @@ class ResourceReader {
     if (!Config::matters(key)) return;
     const Datum written = datum_of(value, file);
     const Place at = file.at(value.span);
-    Config::Entry entry = Config::is_hook(key) ? Config::Entry{written, at} : Context(project_, {}).render_setting(written, at);
-    if (entry.need && entry.need->reason.starts_with("it ")) entry.need->reason.replace(0, 2, absl::StrCat("its setting ", key));
+    Config::Entry entry =
+        Config::is_hook(key) ? Config::Entry{written, at} : Context(project_, {}).render_setting(written, at);
+    if (entry.need && entry.need->reason.starts_with("it "))
+      entry.need->reason.replace(0, 2, absl::StrCat("its setting ", key));
     resource.config.set(key, std::move(entry));
   }
 
@@ -174,18 +189,21 @@ class ResourceReader {
   }
 
   /// What the project's own `generate_…_name` macro gives, or else `usual`, or `guess` if the macro needs more.
-  std::string generated(std::string_view part, const std::string& custom, std::string usual, std::string guess, const Resource& resource) {
+  std::string generated(std::string_view part, const std::string& custom, std::string usual, std::string guess,
+                        const Resource& resource) {
     const std::string macro = absl::StrCat("generate_", part, "_name");
     if (project_.macros.own_text(macro) == nullptr) return usual;
     const std::string call = absl::StrCat("{{ ", macro, "(", custom.empty() ? "none" : "custom_name", ", model) }}");
     const jinja::Rendering name =
-        Context(project_, {.resource = &resource, .custom_name = custom, .expands_macros = true}).render(placed(call, resource.place));
+        Context(project_, {.resource = &resource, .custom_name = custom, .expands_macros = true})
+            .render(placed(call, resource.place));
     const std::string_view text = absl::StripAsciiWhitespace(name.text);
     if (!name.need && !text.empty()) return text == "None" || text == "${target.database}" ? usual : std::string(text);
     if (unknown_namings_.insert(macro).second) {
-      reading_.report.assumptions.push_back(absl::StrCat(
-          "the macro ", macro, " of ", project_.name, " is taken to give each model's own ", part, " setting, since ",
-          name.need ? describe(*name.need) : "it gives no name"));
+      const bool can_be_set = name.need && !name.need->setting.empty();
+      reading_.report.assumptions.push_back(
+          absl::StrCat("Read with each model's own ", part, " setting, since the macro ", macro, " needs ",
+                       can_be_set ? absl::StrCat("--set ", name.need->setting, "=VALUE") : "`dbt compile`"));
     }
     return guess;
   }
@@ -193,21 +211,28 @@ class ResourceReader {
   void name_relation(Resource& resource) {
     const Config& config = resource.config;
     const Target& target = project_.target;
-    const auto either = [](const std::string& first, const std::string& second) { return first.empty() ? second : first; };
+    const auto either = [](const std::string& first, const std::string& second) {
+      return first.empty() ? second : first;
+    };
     const std::string catalog = either(config.text("database"), target.text("database"));
     const std::string schema = config.text("schema");
-    const std::string name = either(config.text("alias"), absl::StrCat(resource.name, resource.version.empty() ? "" : "_v", resource.version));
+    const std::string name = either(
+        config.text("alias"), absl::StrCat(resource.name, resource.version.empty() ? "" : "_v", resource.version));
     const std::string usual_schema = absl::StrCat(target.schema(), schema.empty() ? "" : "_", schema);
-    resource.relation = {
-        either(config.text("target_database"), generated("database", config.text("database"), catalog, catalog, resource)),
-        either(config.text("target_schema"), generated("schema", schema, usual_schema, either(schema, usual_schema), resource)),
-        generated("alias", config.text("alias"), name, name, resource)};
+    resource.relation = {either(config.text("target_database"),
+                                generated("database", config.text("database"), catalog, catalog, resource)),
+                         either(config.text("target_schema"),
+                                generated("schema", schema, usual_schema, either(schema, usual_schema), resource)),
+                         generated("alias", config.text("alias"), name, name, resource)};
     if (resource.relation.catalog == "${target.database}") resource.relation.catalog.clear();
   }
 
   void add_source(const Value& source, const Value& table, const Place& file) {
-    Resource resource{.kind = Resource::Kind::kSource, .package = project_.name, .name = member(table, "name").text,
-                      .source = member(source, "name").text, .place = file.at(table.span)};
+    Resource resource{.kind = Resource::Kind::kSource,
+                      .package = project_.name,
+                      .name = member(table, "name").text,
+                      .source = member(source, "name").text,
+                      .place = file.at(table.span)};
     const auto take = [&](std::string_view key, const Value& value, std::string usual) {
       if (!value.is_null()) set(key, value, file, resource);
       const std::string text = resource.config.text(key);
@@ -232,8 +257,8 @@ class ResourceReader {
 
 }  // namespace
 
-void add_resources(const Document& definition, std::span<const ResourceFile> files, std::span<const Document> properties,
-                   Project& project, Reading& reading) {
+void add_resources(const Document& definition, std::span<const ResourceFile> files,
+                   std::span<const Document> properties, Project& project, Reading& reading) {
   ResourceReader reader(definition, project, reading);
   reader.add_hooks("on-run-start");
   for (const Document& document : properties) reader.add_properties(document);

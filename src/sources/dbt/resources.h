@@ -17,7 +17,7 @@ struct ResourceFile {
 };
 
 /// Adds what the files define, each with its settings and its relation. Needs the project's target and macros.
-void add_resources(const Document& definition, std::span<const ResourceFile> files, std::span<const Document> properties,
-                   Project& project, Reading& reading);
+void add_resources(const Document& definition, std::span<const ResourceFile> files,
+                   std::span<const Document> properties, Project& project, Reading& reading);
 
 }  // namespace viewshed::sources::dbt

@@ -19,6 +19,7 @@
 #include "sources/dbt/layout.h"
 #include "sources/dbt/paths.h"
 #include "sources/dbt/storage.h"
+#include "sources/merge.h"
 
 namespace viewshed::sources::dbt {
 namespace {
@@ -55,6 +56,8 @@ class StatementWriter {
     write_each([&](const Resource& resource) { return !is_late(resource); });
     write_each(is_late);
     report_unread_tables();
+    if (!project_.is_one_model) return;
+    for (const std::string& database : databases_) mark_partial(database, project_.place);
   }
 
  private:
@@ -80,7 +83,9 @@ class StatementWriter {
     if (!script_.pieces->empty() || !script_.code_relations.empty()) reading_.scripts.push_back(std::move(script_));
   }
 
-  [[nodiscard]] std::string name_of(const Resource& resource) const { return sql_of(resource.relation, project_.target); }
+  [[nodiscard]] std::string name_of(const Resource& resource) const {
+    return sql_of(resource.relation, project_.target);
+  }
 
   [[nodiscard]] ObjectName object_name(const Resource& resource) const {
     const std::vector<std::string> parts = parts_of(resource.relation, project_.target);
@@ -108,7 +113,7 @@ class StatementWriter {
   void add_relation(const Resource& resource) {
     if (!resource.has_sql()) {
       if (resource.is_python) add_python(resource);
-      if (const Need* need = resource.config.need()) unread_tables_.emplace_back(&resource, *need);
+      if (const Need* need = resource.config.need()) leave_table_unread(resource, *need);
       return add_bare_table(resource);
     }
     const Rendering sql = sql_of_model(resource);
@@ -120,12 +125,15 @@ class StatementWriter {
       const std::string unset(setting->value.unset_name());
       decline(resource, sql, describe({"its materialization is not known", unset}));
     } else if (!is_view(materialization)) {
-      decline(resource, sql, absl::StrCat("what its materialization, ", materialization, ", makes of it is not known; give the warehouse's definition of it as well"));
+      decline(resource, sql,
+              absl::StrCat("what its materialization, ", materialization,
+                           ", makes of it is not known; give the warehouse's definition of it as well"));
     } else if (sql.need) {
       decline(resource, sql, describe(*sql.need));
     } else {
       const std::string_view kind = materialization == "view" ? "VIEW " : "MATERIALIZED VIEW ";
-      add_piece(starts_with_definition(sql) ? "" : absl::StrCat("CREATE OR REPLACE ", kind, name_of(resource), " AS"), sql, resource.code);
+      add_piece(starts_with_definition(sql) ? "" : absl::StrCat("CREATE OR REPLACE ", kind, name_of(resource), " AS"),
+                sql, resource.code);
     }
     if (absl::StrContains(resource.code.text(), "is_incremental")) add_other_runs(resource);
   }
@@ -158,7 +166,7 @@ class StatementWriter {
       need = Need{absl::StrCat("it reads a path that depends on ", unset, ", which has no value"), unset};
     }
     if (!need) return true;
-    if (unread_tables_.empty() || unread_tables_.back().first != &model) unread_tables_.emplace_back(&model, *need);
+    leave_table_unread(model, *need);
     std::ranges::move(paths_in(lay_out("", sql, model.code, syntax_)), std::back_inserter(reading_.facts.path_uses));
     return false;
   }
@@ -169,41 +177,53 @@ class StatementWriter {
 
   void add_table(const Resource& model, const Rendering& sql) {
     // A snapshot has more columns than its query.
-    if (model.kind == Resource::Kind::kSnapshot) {
-      add_query(model, sql);
-    } else if (check_query(model, sql)) {
-      const std::string clauses = sql_of(storage_of(model, project_), syntax_.dialect);
-      add_piece(starts_with_definition(sql) ? "" : absl::StrCat("CREATE TABLE ", name_of(model), clauses, " AS"), sql, model.code);
-    }
-    add_bare_table(model);
+    const bool is_snapshot = model.kind == Resource::Kind::kSnapshot;
+    if (is_snapshot) add_query(model, sql);
+    if (is_snapshot || !check_query(model, sql)) return add_bare_table(model);
+    if (starts_with_definition(sql)) return add_piece("", sql, model.code);
+    const std::string clauses = sql_of(storage_of(model, project_), syntax_.dialect);
+    add_piece(absl::StrCat("CREATE TABLE ", name_of(model), clauses, " AS"), sql, model.code);
+    // Even if that does not parse, the views above the table are not broken.
+    add_name(model, "");
   }
 
-  /// It gives way to any other definition, so it also stands in for a table whose statement does not parse.
-  void add_bare_table(const Resource& resource) {
-    TableStorage storage = storage_of(resource, project_);
-    if (!resource.columns.empty()) {
-      catalog::Table table{.name = object_name(resource),
-                           .external = !storage.location.empty(),
-                           .location = {storage.location, resource.place},
-                           .storage = {.format = storage.format},
-                           .place = resource.place,
-                           .origin = catalog::Table::Origin::kScript};
-      for (const std::string& column : resource.columns) table.columns.push_back({column});
-      reading_.facts.tables.try_emplace(object_name(resource), std::move(table));
-      return;
-    }
+  /// A table that gives way to any other definition.
+  void add_name(const Resource& resource, std::string format) {
     script_.code_relations.push_back({.pieces_before = script_.pieces->size(),
                                       .name = name_of(resource),
-                                      .format = std::move(storage.format),
-                                      .location = std::move(storage.location),
+                                      .format = std::move(format),
                                       .place = resource.place});
+  }
+
+  void add_bare_table(const Resource& resource) {
+    TableStorage storage = storage_of(resource, project_);
+    if (const std::string unset(jinja::Datum::string(storage.location).unset_name()); !unset.empty()) {
+      leave_table_unread(resource, {absl::StrCat("its location depends on ", unset, ", which has no value"), unset});
+      storage.location.clear();
+    }
+    if (resource.columns.empty() && storage.location.empty()) return add_name(resource, storage.format);
+    catalog::Table table{.name = object_name(resource),
+                         .external = !storage.location.empty(),
+                         .location = {storage.location, resource.place},
+                         .storage = {.format = storage.format,
+                                     .is_data_source = syntax_.dialect == Dialect::kSpark && !storage.format.empty()},
+                         .place = resource.place,
+                         .origin = catalog::Table::Origin::kScript};
+    for (const std::string& column : resource.columns) table.columns.push_back({column});
+    Merger(reading_.facts, reading_.report).add(std::move(table));
+  }
+
+  void leave_table_unread(const Resource& resource, const Need& need) {
+    if (unread_tables_.empty() || unread_tables_.back().first != &resource)
+      unread_tables_.emplace_back(&resource, need);
   }
 
   /// The first run and the later ones read different things, and a compiled text shows only one of them.
   void add_other_runs(const Resource& model) {
     if (!model.compiled) return add_query(model, render(model, model.code, true));
     for (const bool is_incremental : {false, true}) {
-      for (catalog::PathUse& path : paths_in(lay_out("", render(model, model.code, is_incremental), model.code, syntax_))) {
+      for (catalog::PathUse& path :
+           paths_in(lay_out("", render(model, model.code, is_incremental), model.code, syntax_))) {
         if (!absl::StrContains(*model.compiled, path.uri)) reading_.facts.path_uses.push_back(std::move(path));
       }
     }
@@ -224,17 +244,27 @@ class StatementWriter {
   }
 
   void add_python(const Resource& model) {
-    const InputFile file{.text = model.code, .extension = ".py", .dialect = Dialect::kSpark, .database = script_.database, .has_dialect = true};
+    const InputFile file{.text = model.code,
+                         .extension = ".py",
+                         .dialect = Dialect::kSpark,
+                         .database = script_.database,
+                         .has_dialect = true};
     if (is_notebook_or_job(file)) return read_notebook_or_job(file, reading_);
     std::ranges::move(paths_in(model.code), std::back_inserter(reading_.facts.path_uses));
   }
 
-  /// An external source is a table that dbt makes. Any other is only declared, which keeps a view from being called
-  /// broken for lack of it in a database that the project itself writes to.
+  /// An external source is a table that dbt makes. Any other is only declared.
   void add_source(const Resource& source) {
-    const bool is_external = source.config.entry("external_location") != nullptr;
-    if (const Need* need = source.config.need(); need != nullptr && is_external) unread_tables_.emplace_back(&source, *need);
-    if (is_external || databases_.contains(object_name(source).database)) add_bare_table(source);
+    if (source.config.entry("external_location") != nullptr) return add_relation(source);
+    const std::string database = object_name(source).database;
+    if (databases_.contains(database)) mark_partial(database, source.place);
+  }
+
+  /// A view is not broken for lack of a table in such a database.
+  void mark_partial(const std::string& database, const Place& place) {
+    reading_.facts.databases.try_emplace(
+        database, catalog::Database{
+                      .name = database, .properties = {{"viewshed.partial", "true"}}, .place = place, .assumed = true});
   }
 
   void add_grants(const Resource& resource) {
@@ -247,8 +277,9 @@ class StatementWriter {
     }
     const Config::Entry* filters = resource.config.entry("lf_grants");
     if (filters == nullptr || filters->value.items().empty() || !reported_.insert("lf_grants").second) return;
-    reading_.add_error("lf_grants is not read; give the output of `aws lakeformation list-permissions`, and accept this gap",
-                       filters->place, ProblemCode::kUnsupported);
+    reading_.add_error(
+        "lf_grants is not read; give the output of `aws lakeformation list-permissions`, and accept this gap",
+        filters->place, ProblemCode::kUnsupported);
   }
 
   void add_hook(const Place& code, const Resource& owner) {
@@ -268,10 +299,12 @@ class StatementWriter {
     const bool is_harmless = !reach.defines && !reach.reads_by_path && reach.unknown_macro.empty();
     if (is_harmless || !reported_.insert(std::string(code.text())).second) return;
     std::string advice = "give what it runs as a script, and accept this gap";
-    if (!reach.defines && !reach.reads_by_path) advice = absl::StrCat("run `dbt deps` for the macro ", reach.unknown_macro);
+    if (!reach.defines && !reach.reads_by_path)
+      advice = absl::StrCat("run `dbt deps` for the macro ", reach.unknown_macro);
     if (!need.setting.empty()) advice = absl::StrCat("use --set ", need.setting, "=VALUE");
-    reading_.add_error(absl::StrCat("this hook may define, grant or read something, and was not read: ", need.reason, "; ", advice),
-                       code, ProblemCode::kUnsupported);
+    reading_.add_error(
+        absl::StrCat("this hook may define, grant or read something, and was not read: ", need.reason, "; ", advice),
+        code, ProblemCode::kUnsupported);
   }
 
   /// One gap for all that the same step would close.
@@ -283,10 +316,10 @@ class StatementWriter {
       names.reserve(tables.size());
       for (const UnreadTable* table : tables) names.push_back(object_name(*table->first).str());
       const auto& [first, need] = *tables.front();
-      const std::string subject =
-          names.size() == 1 ? absl::StrCat("what fills the table ", names.front(), " was not analysed: ")
-                            : absl::StrCat("what fills ", count_of(names.size(), "table"), " (", list_of(names, names.size()),
-                                           ") was not analysed. Of the first: ");
+      const std::string subject = names.size() == 1
+                                      ? absl::StrCat("the table ", names.front(), " was not analysed: ")
+                                      : absl::StrCat(count_of(names.size(), "table"), " were not analysed (",
+                                                     list_of(names, names.size()), "). Of the first: ");
       reading_.add_error(absl::StrCat(subject, describe(need)), first->place, ProblemCode::kUnsupported);
     }
   }

@@ -41,7 +41,8 @@ std::string location_of(const Resource& resource, const Target& target) {
   const Config& config = resource.config;
   const auto& [catalog, schema, name] = resource.relation;
   std::string root = config.text("location_root");
-  if (const jinja::Datum* is_full = config.find("include_full_name_in_path"); is_full != nullptr && is_full->number != 0) {
+  if (const jinja::Datum* is_full = config.find("include_full_name_in_path");
+      is_full != nullptr && is_full->number != 0) {
     root = below(below(root, catalog.empty() ? "hive_metastore" : catalog), schema);
   }
   return first_given({config.text("external_location"), config.text("custom_location"), below(root, name),
@@ -60,9 +61,9 @@ bool overrides_location(const Macros& macros, const Target& target) {
 
 TableStorage storage_of(const Resource& resource, const Project& project) {
   const Config& config = resource.config;
-  std::string format = absl::AsciiStrToLower(
-      first_given({config.text("table_type") == "iceberg" ? "iceberg" : "", config.text("file_format"),
-                   config.text("format"), trino_property(config, "format"), project.target.type == "athena" ? "parquet" : ""}));
+  std::string format = absl::AsciiStrToLower(first_given(
+      {config.text("table_type") == "iceberg" ? "iceberg" : "", config.text("file_format"), config.text("format"),
+       trino_property(config, "format"), project.target.type == "athena" ? "parquet" : ""}));
   if (!parser::is_plain_name(format)) format.clear();
   if (resource.kind == Resource::Kind::kSource) return {format, config.text("external_location")};
   return {format, overrides_location(project.macros, project.target) ? "" : location_of(resource, project.target)};

@@ -36,12 +36,22 @@ constexpr auto kOtherEngines = std::to_array<std::string_view>(
      "mariadb", "oracle", "sqlite", "teradata", "vertica", "exasol", "materialize", "singlestore", "greenplum"});
 
 /// The first that a text holds counts.
-constexpr auto kSignsOfAdapters = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"liquid_cluster", "databricks"}, {"databricks_compute", "databricks"}, {"databricks_tags", "databricks"},
-     {"read_files(", "databricks"}, {"s3_data_dir", "athena"}, {"s3_data_naming", "athena"},
-     {"write_compression", "athena"}, {"lf_tags_config", "athena"}, {"view_security", "trino"},
-     {"location_root", "spark"}, {"delta.`", "spark"}, {"parquet.`", "spark"}, {"json.`", "spark"},
-     {"csv.`", "spark"}, {"orc.`", "spark"}});
+constexpr auto kSignsOfAdapters =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"liquid_cluster", "databricks"},
+                                                                  {"databricks_compute", "databricks"},
+                                                                  {"databricks_tags", "databricks"},
+                                                                  {"read_files(", "databricks"},
+                                                                  {"s3_data_dir", "athena"},
+                                                                  {"s3_data_naming", "athena"},
+                                                                  {"write_compression", "athena"},
+                                                                  {"lf_tags_config", "athena"},
+                                                                  {"view_security", "trino"},
+                                                                  {"location_root", "spark"},
+                                                                  {"delta.`", "spark"},
+                                                                  {"parquet.`", "spark"},
+                                                                  {"json.`", "spark"},
+                                                                  {"csv.`", "spark"},
+                                                                  {"orc.`", "spark"}});
 
 const Adapter* find_adapter(std::string_view type) {
   const auto* const found = std::ranges::find(kAdapters, type, &Adapter::type);
@@ -90,7 +100,9 @@ std::string_view adapter_shown_by(std::string_view text) {
 }
 
 std::string_view adapter_required_by(std::string_view text) {
-  const auto is_required = [text](std::string_view type) { return absl::StrContains(text, absl::StrCat("dbt-", type)); };
+  const auto is_required = [text](std::string_view type) {
+    return absl::StrContains(text, absl::StrCat("dbt-", type));
+  };
   const auto* const adapter = std::ranges::find_if(kAdapters, is_required, &Adapter::type);
   if (adapter != kAdapters.end()) return adapter->type;
   const auto* const other = std::ranges::find_if(kOtherEngines, is_required);
@@ -101,7 +113,8 @@ Target make_target(std::string_view type, std::string_view likely_type, const In
   Target target{.type = absl::AsciiStrToLower(type), .default_schema = file.database};
   const Adapter* stated = find_adapter(target.type);
   const Adapter* adapter = stated != nullptr ? stated : find_adapter(likely_type);
-  if (stated == nullptr && adapter != nullptr && file.has_dialect && adapter->dialect != file.dialect) adapter = nullptr;
+  if (stated == nullptr && adapter != nullptr && file.has_dialect && adapter->dialect != file.dialect)
+    adapter = nullptr;
   target.has_dialect = adapter != nullptr || file.has_dialect;
   if (file.has_dialect) target.dialect = file.dialect;
   if (adapter == nullptr) return target;

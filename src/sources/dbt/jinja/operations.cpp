@@ -170,7 +170,8 @@ Result apply_operator(std::string_view symbol, const Datum& left, const Datum& r
 Result apply_filter(std::string_view name, const Datum& value, const Arguments& arguments) {
   if (value.is(kUnknown) || value.is(kFunction)) return std::nullopt;
   // dbt's own filters change a value only once it has been printed.
-  if (name == "as_bool" || name == "as_number" || name == "as_native" || name == "as_text" || name == "safe") return value;
+  if (name == "as_bool" || name == "as_number" || name == "as_native" || name == "as_text" || name == "safe")
+    return value;
   if ((name == "default" && arguments.size() == 1) || (name == "int" && value.is(kInteger))) return value;
   if (name == "int" && value.is(kString) && value.text == absl::StrCat("${", value.unset_name(), "}")) return value;
   if (name == "string" || (name == "render" && value.is(kObject))) return joined(std::span(&value, 1), "");

@@ -57,7 +57,8 @@ class Tokenizer {
   void skip_space() { rest_ = absl::StripLeadingAsciiWhitespace(rest_); }
 
   void take(Token::Kind kind, std::size_t size) {
-    tokens_.push_back({kind, std::string(rest_.substr(0, size)), {offset(), offset() + static_cast<std::uint32_t>(size)}});
+    tokens_.push_back(
+        {kind, std::string(rest_.substr(0, size)), {offset(), offset() + static_cast<std::uint32_t>(size)}});
     rest_.remove_prefix(size);
   }
 

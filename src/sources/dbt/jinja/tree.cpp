@@ -16,11 +16,24 @@ namespace {
 enum Precedence : std::uint8_t { kNoOperator, kOr, kAnd, kNot, kComparison, kSum, kConcatenation, kProduct, kPower };
 
 Precedence precedence_of(const Token& token) {
-  constexpr auto kOperators = std::to_array<std::pair<std::string_view, Precedence>>(
-      {{"or", kOr},         {"and", kAnd},      {"==", kComparison}, {"!=", kComparison}, {"<", kComparison},
-       {"<=", kComparison}, {">", kComparison}, {">=", kComparison}, {"in", kComparison}, {"not", kComparison},
-       {"+", kSum},         {"-", kSum},        {"~", kConcatenation}, {"*", kProduct},   {"/", kProduct},
-       {"//", kProduct},    {"%", kProduct},    {"**", kPower}});
+  constexpr auto kOperators = std::to_array<std::pair<std::string_view, Precedence>>({{"or", kOr},
+                                                                                      {"and", kAnd},
+                                                                                      {"==", kComparison},
+                                                                                      {"!=", kComparison},
+                                                                                      {"<", kComparison},
+                                                                                      {"<=", kComparison},
+                                                                                      {">", kComparison},
+                                                                                      {">=", kComparison},
+                                                                                      {"in", kComparison},
+                                                                                      {"not", kComparison},
+                                                                                      {"+", kSum},
+                                                                                      {"-", kSum},
+                                                                                      {"~", kConcatenation},
+                                                                                      {"*", kProduct},
+                                                                                      {"/", kProduct},
+                                                                                      {"//", kProduct},
+                                                                                      {"%", kProduct},
+                                                                                      {"**", kPower}});
   const auto* const found = std::ranges::find_if(kOperators, [&](const auto& known) { return token.is(known.first); });
   return found == kOperators.end() ? kNoOperator : found->second;
 }
