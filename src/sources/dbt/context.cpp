@@ -141,11 +141,15 @@ std::optional<Datum> Context::variable(std::string_view name) {
 }
 
 const jinja::Node* Context::macro(std::string_view name) {
-  return options_.expands_macros ? project_.macros.own_definition(name) : nullptr;
+  const Place* text = project_.macros.own_text(name);
+  if (text == nullptr) return nullptr;
+  // A project's own `ref` or `source` mostly picks a catalog. One that could read by path on some target is left to dbt.
+  const bool only_names = (name == "ref" || name == "source") && !project_.macros.reach_of(*text).reads_by_path;
+  return options_.expands_macros || only_names ? project_.macros.own_definition(name) : nullptr;
 }
 
 Answer Context::call(std::string_view name, const jinja::Arguments& arguments, Span at) {
-  if (project_.macros.own_text(name) == nullptr) return call_builtin(name, arguments, at);
+  if (absl::ConsumePrefix(&name, "builtins.") || project_.macros.own_text(name) == nullptr) return call_builtin(name, arguments, at);
   return lacking(absl::StrCat("it calls the macro ", name));
 }
 

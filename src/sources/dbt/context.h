@@ -28,7 +28,7 @@ class Context final : public jinja::Host {
     /// Takes what `config` is called with.
     Config* config = nullptr;
     bool is_incremental = false;
-    /// For a call of a macro that names a relation: what the resource asks for. Only then are macros expanded.
+    /// For a call of a macro that names a relation: what the resource asks for. Only then is any macro expanded.
     std::string_view custom_name;
     bool expands_macros = false;
   };

@@ -114,7 +114,7 @@ class ManifestReader {
                       .version = member(node, "version").text,
                       .is_latest_version = member(node, "version").text == member(node, "latest_version").text,
                       .relation = relation_of(node),
-                      .place = file_.place_of(node),
+                      .place = file_.place_of(member(node, "name").is_null() ? node : member(node, "name")),
                       .is_python = member(node, "language").text == "python",
                       .is_inlined = inlined_.contains(node.key)};
     if (resource.relation.name.empty()) resource.relation.name = node.key.substr(node.key.rfind('.') + 1);

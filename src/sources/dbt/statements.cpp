@@ -286,7 +286,9 @@ class StatementWriter {
     Rendering sql = render(owner, code);
     if (sql.need) {
       const Macros::Reach reach = project_.macros.reach_of(code);
-      if (owner.kind == Resource::Kind::kHook && owner.compiled && !reach.runs_statements) {
+      // `dbt compile` builds nothing, so it leaves these two empty.
+      const bool needs_run = absl::StrContains(code.text(), "schemas") || absl::StrContains(code.text(), "results");
+      if (owner.kind == Resource::Kind::kHook && owner.compiled && !reach.runs_statements && !needs_run) {
         sql = {.text = *owner.compiled};
       } else {
         return report_hook(code, reach, *sql.need);
@@ -342,7 +344,7 @@ class StatementWriter {
 
 void add_statements(const Project& project, Reading& reading) {
   StatementWriter(project, reading).write_all();
-  reading.leaves_dialect_open = !project.target.has_dialect;
+  reading.leaves_dialect_open = project.target.type.empty() && project.target.dialect == Dialect::kSpark;
 }
 
 }  // namespace viewshed::sources::dbt

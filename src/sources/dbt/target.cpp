@@ -115,7 +115,6 @@ Target make_target(std::string_view type, std::string_view likely_type, const In
   const Adapter* adapter = stated != nullptr ? stated : find_adapter(likely_type);
   if (stated == nullptr && adapter != nullptr && file.has_dialect && adapter->dialect != file.dialect)
     adapter = nullptr;
-  target.has_dialect = adapter != nullptr || file.has_dialect;
   if (file.has_dialect) target.dialect = file.dialect;
   if (adapter == nullptr) return target;
   target.dialect = adapter->dialect;

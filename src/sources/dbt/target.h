@@ -18,8 +18,6 @@ struct Target {
   /// The adapter, in lower case. Empty if nothing states it.
   std::string type;
   Dialect dialect = Dialect::kSpark;
-  /// Whether the project or the user settled `dialect`.
-  bool has_dialect = false;
   bool is_databricks = false;
   bool has_catalogs = true;
   /// What a template may ask of `target`. It holds no credentials.

@@ -33,6 +33,13 @@ Datum loop_state(std::int64_t index, std::int64_t count) {
                             Datum::integer(count).named("length")});
 }
 
+bool takes(const Node& macro, const Arguments& arguments) {
+  const auto parameters = std::span(macro.children).first(macro.children.size() - 1);
+  return arguments.size() <= parameters.size() && std::ranges::all_of(arguments.named, [&](const Datum& argument) {
+    return std::ranges::find(parameters, argument.key, &Node::text) != parameters.end();
+  });
+}
+
 class Renderer {
  public:
   Renderer(const Template& source, Host& host, Budget& budget) : source_(source), host_(host), budget_(budget) {}
@@ -49,8 +56,11 @@ class Renderer {
   using Kind = Node::Kind;
   using Scope = absl::flat_hash_map<std::string, Datum>;
 
+  /// What happens within a macro is put down to its call, since the macro stands in another text.
+  [[nodiscard]] Span span_of(const Node& node) const { return macros_ > 0 ? outermost_call_ : node.span; }
+
   Datum fail(const Node& node, std::string reason, std::string_view setting = {}) {
-    if (!result_.need) result_.need = Need{std::move(reason), std::string(setting), node.span};
+    if (!result_.need) result_.need = Need{std::move(reason), std::string(setting), span_of(node)};
     return Datum::unknown();
   }
 
@@ -319,8 +329,11 @@ class Renderer {
       returned_ = arguments.positional.front();
       return Datum::string("");
     }
-    if (const Node* macro = host_.macro(name)) return expand(*macro, arguments);
-    Host::Answer answer = host_.call(name, arguments, node.span);
+    if (const Node* macro = host_.macro(name); macro != nullptr && takes(*macro, arguments)) {
+      outermost_call_ = span_of(node);
+      return expand(*macro, arguments);
+    }
+    Host::Answer answer = host_.call(name, arguments, span_of(node));
     if (answer.need) fail(node, answer.need->reason, answer.need->setting);
     return std::move(answer.value);
   }
@@ -350,6 +363,7 @@ class Renderer {
   /// The macros, and the blocks whose text is a value, that are being rendered.
   int macros_ = 0;
   int captures_ = 0;
+  Span outermost_call_;
   std::optional<Datum> returned_;
   /// How often an assumed value was met, and the setting behind the last.
   std::size_t assumptions_ = 0;
