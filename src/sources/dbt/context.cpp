@@ -60,6 +60,18 @@ bool is_settled(const Datum& value) {
   });
 }
 
+Datum datum_of_node(const Resource& resource) {
+  std::vector<Datum> full_name = {Datum::string(resource.package)};
+  for (const std::string& folder : resource.folders) full_name.push_back(Datum::string(folder));
+  full_name.push_back(Datum::string(resource.name));
+  const Datum version = resource.version.empty() ? Datum() : Datum::string(resource.version);
+  return Datum::collection(Datum::Kind::kDict,
+                           {Datum::string(resource.name).named("name"), version.named("version"),
+                            Datum::string(resource.package).named("package_name"),
+                            Datum::string(std::string(resource.type())).named("resource_type"),
+                            Datum::collection(Datum::Kind::kList, std::move(full_name)).named("fqn")});
+}
+
 Datum schemas_of(const Project& project) {
   std::set<std::string> names;
   for (const Resource& resource : project.resources) {
@@ -134,22 +146,21 @@ std::optional<Datum> Context::variable(std::string_view name) {
   if (resource->kind == Resource::Kind::kHook)
     return name == "schemas" ? std::optional(schemas_of(project_)) : std::nullopt;
   if (name == "this") return datum_of_relation(resource->relation);
-  if (name != "model") return std::nullopt;
-  const Datum version = resource->version.empty() ? Datum() : Datum::string(resource->version);
-  return Datum::collection(Datum::Kind::kDict, {Datum::string(resource->name).named("name"), version.named("version"),
-                                                Datum::string(resource->package).named("package_name")});
+  return name == "model" ? std::optional(datum_of_node(*resource)) : std::nullopt;
 }
 
 const jinja::Node* Context::macro(std::string_view name) {
   const Place* text = project_.macros.own_text(name);
   if (text == nullptr) return nullptr;
-  // A project's own `ref` or `source` mostly picks a catalog. One that could read by path on some target is left to dbt.
+  // A project's own `ref` or `source` mostly picks a catalog. One that could read by path on some target is left to
+  // dbt.
   const bool only_names = (name == "ref" || name == "source") && !project_.macros.reach_of(*text).reads_by_path;
   return options_.expands_macros || only_names ? project_.macros.own_definition(name) : nullptr;
 }
 
 Answer Context::call(std::string_view name, const jinja::Arguments& arguments, Span at) {
-  if (absl::ConsumePrefix(&name, "builtins.") || project_.macros.own_text(name) == nullptr) return call_builtin(name, arguments, at);
+  if (absl::ConsumePrefix(&name, "builtins.") || project_.macros.own_text(name) == nullptr)
+    return call_builtin(name, arguments, at);
   return lacking(absl::StrCat("it calls the macro ", name));
 }
 

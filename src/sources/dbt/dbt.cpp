@@ -41,6 +41,16 @@ void read_lone_manifest(const InputFile& file, Reading& reading) {
   add_statements(project, reading);
 }
 
+/// The first token of SQL outside the tags, in lower case. Empty if there is none.
+std::string first_word_of(const Place& text) {
+  for (const jinja::Token& token : jinja::tokenize(text)) {
+    if (token.kind != jinja::Token::Kind::kText) continue;
+    const std::vector<parser::Lexeme> words = parser::lex(text.at(token.span), {Dialect::kSpark});
+    if (!words.empty()) return absl::AsciiStrToLower(text.at(words.front().span).text());
+  }
+  return {};
+}
+
 /// For a template that builds nothing by itself.
 void skip_unless_it_defines(const Place& text, Reading& reading) {
   const std::optional<std::size_t> found = find_definition(text.text());
@@ -51,9 +61,25 @@ void skip_unless_it_defines(const Place& text, Reading& reading) {
       text.at({at, at + 1}));
 }
 
+/// Comments apart.
+bool holds_only_macros(const Place& text) {
+  std::vector<Block> blocks;
+  for (const std::string_view word : {"macro", "materialization", "test"})
+    std::ranges::move(find_blocks(text, word), std::back_inserter(blocks));
+  std::ranges::sort(blocks, {}, [](const Block& block) { return block.whole.span.begin; });
+  std::string rest;
+  std::uint32_t done = text.span.begin;
+  for (const Block& block : blocks) {
+    if (block.whole.span.begin > done) rest += text.at({done, block.whole.span.begin}).text();
+    done = std::max(done, block.whole.span.end);
+  }
+  rest += text.at({done, text.span.end}).text();
+  return !blocks.empty() && first_word_of(Place::whole("", std::move(rest))).empty();
+}
+
 void read_lone_model(const InputFile& file, Reading& reading) {
   const bool is_snapshot = !find_blocks(file.text, "snapshot").empty();
-  if (!is_snapshot && !find_blocks(file.text, "macro").empty()) return skip_unless_it_defines(file.text, reading);
+  if (holds_only_macros(file.text)) return skip_unless_it_defines(file.text, reading);
   Project project{.place = file.text.at({}),
                   .target = make_target("", adapter_shown_by(file.text.text()), file),
                   .settings = settings_of(file),
@@ -146,8 +172,9 @@ class ProjectReader {
     }
     const std::optional<InputFile> file = open_or_report(path);
     if (!file) return;
-    if (role.kind == kMacros) return add_macros(file->text, true);
-    if (role.kind == kQuery) return queries_.push_back(file->text);
+    if (role.kind == kMacros) add_macros(file->text, true);
+    if (role.kind == kMacros && holds_only_macros(file->text)) return;
+    if (role.kind == kMacros || role.kind == kQuery) return queries_.push_back(file->text);
     if (shown_type_.empty() && role.kind != kSeed) shown_type_ = adapter_shown_by(file->text.text());
     resources_.push_back({std::move(role), file->text});
   }
@@ -155,14 +182,18 @@ class ProjectReader {
   void add_properties(const std::string& path) {
     Document document;
     if (std::optional<Problem> fault = read_document(path, open_, document)) return add_fault(*std::move(fault));
-    const auto is_section = [](const Value& section) { return section.key == "version" || section.is_array(); };
+    const auto is_section = [](const Value& section) {
+      const std::initializer_list<std::string_view> known = {
+          "version",   "models",  "sources", "seeds",           "snapshots",     "macros",     "analyses",
+          "exposures", "metrics", "groups",  "semantic_models", "saved_queries", "unit_tests", "data_tests"};
+      return std::ranges::find(known, section.key) != known.end();
+    };
     if (!std::ranges::all_of(document.root.children, is_section)) queries_.push_back(document.file.text);
     properties_.push_back(std::move(document));
   }
 
   void add_macros(const Place& text, bool is_of_project) {
-    const std::vector<Block> blocks = find_blocks(text, "macro");
-    for (const Block& block : blocks) project_.macros.add(block.name, block.whole, is_of_project);
+    for (const Block& block : find_blocks(text, "macro")) project_.macros.add(block.name, block.whole, is_of_project);
   }
 
   /// `below` starts with the package's name.
@@ -241,21 +272,15 @@ class ProjectReader {
 /// Whether it calls what only dbt gives, and is no script with statements of its own.
 bool is_lone_model(const Place& text) {
   if (!jinja::has_tags(text.text())) return false;
-  if (!find_blocks(text, "macro").empty() || !find_blocks(text, "snapshot").empty()) return true;
+  if (holds_only_macros(text) || !find_blocks(text, "snapshot").empty()) return true;
   const auto is_of_dbt = [](const std::string& name) {
     return name == "ref" || name == "source" || name == "config" || name == "var" || name == "env_var" ||
            name == "is_incremental";
   };
   if (std::ranges::none_of(calls_in(text), is_of_dbt)) return false;
-  for (const jinja::Token& token : jinja::tokenize(text)) {
-    if (token.kind != jinja::Token::Kind::kText) continue;
-    const std::vector<parser::Lexeme> words = parser::lex(text.at(token.span), {Dialect::kSpark});
-    if (words.empty()) continue;
-    const std::string first = absl::AsciiStrToLower(text.at(words.front().span).text());
-    return !may_define(first) && first != "use" && first != "set" && first != "drop" && first != "insert" &&
-           first != "merge";
-  }
-  return true;
+  const std::string first = first_word_of(text);
+  return !may_define(first) && first != "use" && first != "set" && first != "drop" && first != "insert" &&
+         first != "merge";
 }
 
 bool is_project_file(const InputFile& file) {

@@ -21,6 +21,17 @@ std::string_view unquoted(std::string_view name) {
 
 }  // namespace
 
+std::string_view Resource::type() const {
+  switch (kind) {
+    case Kind::kModel: return "model";
+    case Kind::kSeed: return "seed";
+    case Kind::kSnapshot: return "snapshot";
+    case Kind::kSource: return "source";
+    case Kind::kHook: return "operation";
+  }
+  return {};
+}
+
 std::string Resource::materialization() const {
   if (kind != Kind::kModel || is_python) return "table";
   const std::string written = config.text("materialized");

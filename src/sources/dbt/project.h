@@ -32,6 +32,8 @@ struct Resource {
   Kind kind = Kind::kModel;
   std::string package;
   std::string name;
+  /// Those between the folder of its kind and its file.
+  std::vector<std::string> folders;
   /// The source that a source's table belongs to.
   std::string source;
   std::string version;
@@ -52,6 +54,8 @@ struct Resource {
   /// A seed's.
   std::vector<std::string> columns;
 
+  /// dbt's word for `kind`.
+  [[nodiscard]] std::string_view type() const;
   /// As dbt spells it. Seeds, snapshots and external sources are tables.
   [[nodiscard]] std::string materialization() const;
   [[nodiscard]] bool is_enabled() const;

@@ -17,11 +17,6 @@ namespace {
 
 using jinja::Datum;
 
-std::string_view section_of(Resource::Kind kind) {
-  if (kind == Resource::Kind::kModel) return "models";
-  return kind == Resource::Kind::kSeed ? "seeds" : "snapshots";
-}
-
 /// Nothing if quotes make the header hard to tell.
 std::vector<std::string> columns_of_seed(std::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(text);
@@ -153,11 +148,11 @@ class ResourceReader {
   }
 
   /// Goes down `dbt_project.yml` along the resource's folders. A dict without a `+` is a folder.
-  void set_by_folder(const std::filesystem::path& folder, Resource& resource) const {
+  void set_by_folder(Resource& resource) const {
     std::vector<std::string> steps = {project_.name};
-    for (const std::filesystem::path& step : folder) steps.push_back(step.string());
+    steps.insert(steps.end(), resource.folders.begin(), resource.folders.end());
     for (const std::string_view step : absl::StrSplit(resource.name, '.')) steps.emplace_back(step);
-    const Value* level = &member(definition_.root, section_of(resource.kind));
+    const Value* level = &member(definition_.root, absl::StrCat(resource.type(), "s"));
     for (std::size_t next = 0; level->is_object(); level = &member(*level, steps[next++])) {
       for (const Value& setting : level->children) {
         if (!setting.key.starts_with('+') && setting.is_object()) continue;
@@ -167,23 +162,34 @@ class ResourceReader {
     }
   }
 
+  void set_by_code(Resource& resource) {
+    name_relation(resource);
+    const jinja::Rendering parsed =
+        Context(project_, {.resource = &resource, .config = &resource.config}).render(resource.code);
+    const Config::Entry* enabled = resource.config.entry("enabled");
+    if (enabled == nullptr || enabled->place.source != resource.code.source) return;
+    // A model that turns itself off under a condition may well be on in another run.
+    const bool may_be_conditional =
+        absl::StrContains(resource.code.at({resource.code.span.begin, enabled->place.span.begin}).text(), "{%");
+    if (may_be_conditional && (parsed.need || !parsed.value.assumed_setting.empty()))
+      resource.config.entries.erase("enabled");
+  }
+
   void add(Resource resource, const std::filesystem::path& folder) {
     resource.package = project_.name;
-    const auto found = descriptions_.find(absl::StrCat(section_of(resource.kind), "/", resource.name));
+    for (const std::filesystem::path& step : folder) resource.folders.push_back(step.string());
+    const auto found = descriptions_.find(absl::StrCat(resource.type(), "s/", resource.name));
     const Description description = found != descriptions_.end() ? found->second : Description();
     if (description.version != nullptr) {
       resource.name = member(*description.entry, "name").text;
       resource.version = member(*description.version, "v").text;
       resource.is_latest_version = description.is_latest;
     }
-    set_by_folder(folder, resource);
+    set_by_folder(resource);
     for (const Value* entry : {description.entry, description.version}) {
       if (entry != nullptr) set_all(member(*entry, "config"), description.document->file.text, resource);
     }
-    if (resource.has_sql() && absl::StrContains(resource.code.text(), "config")) {
-      name_relation(resource);
-      Context(project_, {.resource = &resource, .config = &resource.config}).render(resource.code);
-    }
+    if (resource.has_sql() && absl::StrContains(resource.code.text(), "config")) set_by_code(resource);
     name_relation(resource);
     project_.resources.push_back(std::move(resource));
   }

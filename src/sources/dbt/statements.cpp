@@ -131,11 +131,18 @@ class StatementWriter {
     } else if (sql.need) {
       decline(resource, sql, describe(*sql.need));
     } else {
-      const std::string_view kind = materialization == "view" ? "VIEW " : "MATERIALIZED VIEW ";
-      add_piece(starts_with_definition(sql) ? "" : absl::StrCat("CREATE OR REPLACE ", kind, name_of(resource), " AS"),
-                sql, resource.code);
+      add_view(resource, sql, materialization == "view" ? "VIEW " : "MATERIALIZED VIEW ");
     }
-    if (absl::StrContains(resource.code.text(), "is_incremental")) add_other_runs(resource);
+    const bool is_declined_view = sql.need && !is_table(materialization);
+    if (!is_declined_view && absl::StrContains(resource.code.text(), "is_incremental")) add_other_runs(resource);
+  }
+
+  void add_view(const Resource& model, const Rendering& sql, std::string_view kind) {
+    const Place query = lay_out("", sql, model.code, syntax_);
+    if (starts_with_definition(sql)) return script_.pieces->push_back(query);
+    script_.bare_query = query;
+    script_.pieces->push_back(
+        placed(absl::StrCat("CREATE OR REPLACE ", kind, name_of(model), " AS ", query.text()), query));
   }
 
   /// Such a file is no model, wherever it lies.

@@ -48,6 +48,8 @@ struct Script {
   std::vector<CodeRelation> code_relations;
   /// The sorted indexes of those `pieces` that may not run, such as one under an `if`. They take nothing away.
   std::vector<std::size_t> conditional_pieces;
+  /// For a file that is only a view's query, to which a piece adds a head: that query as the file has it.
+  std::optional<Place> bare_query;
 };
 
 /// Replays the scripts of one estate, in order, on top of what `estate` holds. Its settings and mounts must be loaded.

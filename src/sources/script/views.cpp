@@ -87,6 +87,16 @@ bool is_refreshed(const ast::CreateTable& statement, const Step& step) {
   });
 }
 
+/// Places the view in the text of its query, unless a variable has changed that.
+void move_into(const Place& query, catalog::View& view) {
+  const std::string_view body = view.body.text();
+  const std::size_t at = body.empty() ? std::string_view::npos : query.text().rfind(body);
+  if (at == std::string_view::npos) return;
+  const auto begin = static_cast<std::uint32_t>(query.span.begin + at);
+  view.body = query.at({begin, begin + view.body.span.size()});
+  view.place = query.at({begin, std::min(view.body.span.end, query.source->line_at(begin).end)});
+}
+
 }  // namespace
 
 catalog::View view_of(const ObjectName& name, Span name_span, Span body, const Step& step) {
@@ -98,6 +108,7 @@ catalog::View view_of(const ObjectName& name, Span name_span, Span body, const S
                      .owner = step.context->owner(),
                      .place = step.text.at(name_span)};
   view.declined = doubt_about(view, body, step);
+  if (const std::optional<Place>& query = step.context->script->bare_query) move_into(*query, view);
   return view;
 }
 

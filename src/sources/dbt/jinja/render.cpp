@@ -36,8 +36,8 @@ Datum loop_state(std::int64_t index, std::int64_t count) {
 bool takes(const Node& macro, const Arguments& arguments) {
   const auto parameters = std::span(macro.children).first(macro.children.size() - 1);
   return arguments.size() <= parameters.size() && std::ranges::all_of(arguments.named, [&](const Datum& argument) {
-    return std::ranges::find(parameters, argument.key, &Node::text) != parameters.end();
-  });
+           return std::ranges::find(parameters, argument.key, &Node::text) != parameters.end();
+         });
 }
 
 class Renderer {
