@@ -260,7 +260,7 @@ void adopt_manifest(Project manifest, Project& project, Reading& reading) {
     if (reads_newer_path(resource, project, graph)) stale.push_back(resource.name);
   }
   if (stale.empty()) return;
-  reading.leave_unread(absl::StrCat("the manifest differs from the project's files in ", list_of(stale, stale.size()),
+  reading.leave_unread(absl::StrCat("the manifest is out of date for ", list_of(stale, stale.size()),
                                     "; run `dbt compile` again, or remove it"),
                        manifest.place);
 }

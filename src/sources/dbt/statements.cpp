@@ -37,6 +37,11 @@ bool is_table(std::string_view materialization) {
   return !is_view(materialization) && !says("view") && (says("table") || says("incremental") || says("insert"));
 }
 
+/// An external source is a table that dbt makes. Any other is only a name.
+bool is_only_declared(const Resource& resource) {
+  return resource.kind == Resource::Kind::kSource && resource.config.entry("external_location") == nullptr;
+}
+
 /// Writes one script for each resource.
 class StatementWriter {
  public:
@@ -46,18 +51,16 @@ class StatementWriter {
   void write_all() {
     const auto write_each = [this](const auto& is_due) {
       for (const Resource& resource : project_.resources) {
-        if (resource.is_enabled() && is_due(resource)) write(resource);
+        if (resource.is_enabled() && !is_only_declared(resource) && is_due(resource)) write(resource);
       }
     };
     const auto is_late = [](const Resource& resource) {
-      return resource.kind == Resource::Kind::kSource || resource.materialization() == "ephemeral" ||
-             absl::StrContains(resource.name, "-on-run-end-");
+      return resource.materialization() == "ephemeral" || absl::StrContains(resource.name, "-on-run-end-");
     };
     write_each([&](const Resource& resource) { return !is_late(resource); });
     write_each(is_late);
     report_unread_tables();
-    if (!project_.is_one_model) return;
-    for (const std::string& database : databases_) mark_partial(database, project_.place);
+    mark_partial_databases();
   }
 
  private:
@@ -69,8 +72,6 @@ class StatementWriter {
                .is_databricks = project_.target.is_databricks};
     if (resource.kind == Resource::Kind::kHook) {
       add_hook(resource.code, resource);
-    } else if (resource.kind == Resource::Kind::kSource) {
-      add_source(resource);
     } else if (resource.materialization() == "ephemeral") {
       if (!graph_.inlined.contains(&resource) && !resource.is_inlined) add_query(resource, sql_of_model(resource));
     } else {
@@ -260,18 +261,16 @@ class StatementWriter {
     std::ranges::move(paths_in(model.code), std::back_inserter(reading_.facts.path_uses));
   }
 
-  /// An external source is a table that dbt makes. Any other is only declared.
-  void add_source(const Resource& source) {
-    if (source.config.entry("external_location") != nullptr) return add_relation(source);
-    const std::string database = object_name(source).database;
-    if (databases_.contains(database)) mark_partial(database, source.place);
-  }
-
-  /// A view is not broken for lack of a table in such a database.
-  void mark_partial(const std::string& database, const Place& place) {
-    reading_.facts.databases.try_emplace(
-        database, catalog::Database{
-                      .name = database, .properties = {{"viewshed.partial", "true"}}, .place = place, .assumed = true});
+  /// A view is not broken for lack of a declared source, even in a database where the project defines other things.
+  void mark_partial_databases() {
+    for (const Resource& resource : project_.resources) {
+      const std::string database = object_name(resource).database;
+      if ((!is_only_declared(resource) && !project_.is_one_model) || !databases_.contains(database)) continue;
+      reading_.facts.databases.try_emplace(database, catalog::Database{.name = database,
+                                                                       .properties = {{"viewshed.partial", "true"}},
+                                                                       .place = resource.place,
+                                                                       .assumed = true});
+    }
   }
 
   void add_grants(const Resource& resource) {
