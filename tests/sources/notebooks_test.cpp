@@ -41,12 +41,12 @@ std::string describe(const Script& script) {
   return text;
 }
 
-/// What the last file states. It may run the others. Its label holds settings: `a=b c=d`.
+/// What the last file states. It may run the others. Its label holds settings: `a=b,c=d`.
 std::string reading_of(const std::vector<test::CaseFile>& files) {
   const test::CaseFile& last = files.back();
   InputFile file{.text = Place::whole(last.name, last.text),
                  .extension = absl::AsciiStrToLower(std::filesystem::path(last.name).extension().string())};
-  for (const std::string_view setting : absl::StrSplit(last.label, ' ', absl::SkipEmpty())) {
+  for (const std::string_view setting : absl::StrSplit(last.label, ',', absl::SkipEmpty())) {
     file.settings.emplace_back(std::pair<std::string, std::string>(absl::StrSplit(setting, '=')));
   }
   file.open_source = [&files](const std::string& path) -> std::optional<Place> {

@@ -35,6 +35,10 @@ void note_engines(std::string_view line, Engines& engines) {
                        (!line.starts_with("from ") || absl::StrContains(line, " import "));
   // Spark, too, reads other databases through JDBC.
   const bool may_connect = !absl::StrContains(line, "jdbc:") || absl::StrContains(line, "getconnection");
+  // Whatever the client is, no other database takes these.
+  engines.warehouse |=
+      std::ranges::any_of(Words{"stored as ", "using delta", "using parquet", "delta.`", "parquet.`", "location '"},
+                          [line](std::string_view words) { return absl::StrContains(line, words); });
   while (!line.empty()) {
     const std::string_view word(line.begin(), std::ranges::find_if_not(line, absl::ascii_isalnum));
     line.remove_prefix(word.size());

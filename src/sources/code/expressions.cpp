@@ -18,7 +18,22 @@ bool is_operator(const Token& token) {
 
 bool is_own_object(const Term& term) { return is_any_of(term.name, {"self", "this", "cls"}); }
 
-/// The rest of `tokens` from the last operand before `end`.
+/// `config.get("db")` is called `config.db`, and Scala's `args(0)` is `args.0`.
+Term unknown_result(const Call& call) {
+  const Argument* key = call.argument(call.is_on("secrets") ? 1 : 0, {"key"});
+  if (call.receiver && call.name == "get" && key != nullptr && key->value.is_constant_text()) {
+    return call.receiver->member(key->value.text.view());
+  }
+  const Term result = call.receiver.value_or(Term()).member(call.name);
+  return key != nullptr && key->value.is(Term::Kind::kNumber) ? result.member(key->value.text.view()) : result;
+}
+
+bool is_simple_comprehension(Tokens tokens) {
+  const Tokens rest = after(tokens, find_word(tokens, {"for"}));
+  return has_word(rest, {"in"}) && !has_word(rest, {"for"});
+}
+
+/// The last operand before `end`.
 Tokens last_operand(Tokens tokens, std::size_t end) {
   std::size_t last = 0;
   for (std::size_t at = 0; at < end; at += tokens[at].extent) last = at;
@@ -46,6 +61,10 @@ Term Interpreter::evaluate(Tokens tokens) {
     const std::vector<Tokens> parts = split_at_commas(tokens);
     if (parts.size() != 1 || parts[0].size() != tokens.size()) {
       value = evaluate_brackets("[", tokens);
+    } else if (is_python() && is_simple_comprehension(tokens)) {
+      value = evaluate_comprehension(tokens);
+    } else if (is_python() && has_word(tokens, {"else"}) && !has_word(tokens, {"for", "lambda", ":="})) {
+      value = evaluate_choice(tokens);
     } else if (has_word(tokens, {"for", "lambda", "=>", "function", "if", "and", "or", "while"})) {
       run_in_scope(scope_, [&] {
         declare_parameters(tokens);
@@ -63,6 +82,45 @@ Term Interpreter::evaluate(Tokens tokens) {
     }
   });
   return value;
+}
+
+Term Interpreter::evaluate_choice(Tokens tokens) {
+  const std::size_t otherwise = find_word(tokens, {"else"});
+  const std::size_t condition = find_word(tokens.first(otherwise), {"if"});
+  evaluate(after(tokens.first(otherwise), condition));
+  Term a;
+  Term b;
+  run_uncertain([&] { a = evaluate(tokens.first(condition)); });
+  run_uncertain([&] { b = evaluate(after(tokens, otherwise)); });
+  return Term::either(&a, b, {});
+}
+
+Term Interpreter::evaluate_comprehension(Tokens tokens) {
+  const Tokens item = tokens.first(find_word(tokens, {"for"}));
+  const Tokens clause = after(tokens, item.size());
+  const Tokens target = clause.first(find_word(clause, {"in"}));
+  const Tokens rest = after(clause, target.size());
+  const Tokens filter = after(rest, find_word(rest, {"if"}));
+  const Term values = evaluate(rest.first(find_word(rest, {"if"})));
+  bool is_known = values.is(Term::Kind::kList) && !values.items().empty() && !is_tired();
+  std::vector<Term> items;
+  const auto run_with = [&](const Term& value) {
+    assign(target, value, true);
+    // Only a filter of blank strings is decided.
+    const Term kept = evaluate(filter);
+    if (kept.is(Term::Kind::kText) && kept.text.view().empty()) return;
+    is_known &= filter.empty() || kept.is(Term::Kind::kText);
+    items.push_back(evaluate(item));
+  };
+  const auto run_each = [&] {
+    std::span<const Term> left = is_known ? values.items() : std::span<const Term>();
+    for (; !left.empty() && !is_tired(); left = left.subspan(1)) run_with(left[0]);
+    if (left.empty() && !items.empty()) return;
+    is_known = false;
+    run_with({});
+  };
+  run_uncertain([&] { run_in_scope(scope_, run_each); });
+  return is_known ? Term::of(std::move(items)) : Term();
 }
 
 void Interpreter::declare_parameters(Tokens tokens) {
@@ -194,7 +252,7 @@ Term Interpreter::evaluate_brackets(std::string_view opener, Tokens inside) {
   if (opener == "{" && !is_python()) {
     // It may be the body of a loop.
     forget_assigned_in(inside);
-    run_in_scope(scope_, [&] { run_uncertain([&] { run_block(inside); }); });
+    run_uncertain([&] { run_in_scope(scope_, [&] { run_block(inside); }); });
     return {};
   }
   if (opener == "{") return evaluate_map(inside);
@@ -282,9 +340,7 @@ Term Interpreter::run_call(const Call& call) {
     return *std::move(result);
   }
   if (method != methods_.end()) method->second->has_unseen_calls = true;
-  const Argument* key = call.name == "get" ? call.argument(0) : nullptr;
-  const std::string_view part = key != nullptr && key->value.is_constant_text() ? key->value.text.view() : call.name;
-  return call.receiver ? call.receiver->member(part) : Term::unknown(call.name);
+  return unknown_result(call);
 }
 
 void Interpreter::change_collection(std::string_view name, const Call& call) {

@@ -158,14 +158,14 @@ void Interpreter::run_uncertain(absl::FunctionRef<void()> work) {
     value = is_tired() ? Term::unknown(each.name)
                        : Term::either(each.old_value ? &*each.old_value : nullptr, value, each.name);
     steps_ += size_in_steps(value);
-    firsts.push_back(std::move(each));
+    if (uncertainty_ > each.scope->uncertainty) firsts.push_back(std::move(each));
   }
   assigned_.resize(mark);
-  if (uncertainty_ > 0) std::ranges::move(firsts, std::back_inserter(assigned_));
+  std::ranges::move(firsts, std::back_inserter(assigned_));
 }
 
 void Interpreter::run_in_scope(Scope* parent, absl::FunctionRef<void()> work) {
-  Scope* outer = std::exchange(scope_, &scopes_.emplace_back(parent));
+  Scope* outer = std::exchange(scope_, &scopes_.emplace_back(parent, uncertainty_));
   work();
   scope_ = outer;
 }
@@ -190,7 +190,8 @@ void Interpreter::bind(Scope* scope, std::string_view name, Term value) {
   if (!value.keeps_name) value.name = name;
   const auto [variable, is_new] = scope->variables.try_emplace(name);
   Term old = std::exchange(variable->second, {std::move(value), !is_new}).value;
-  if (uncertainty_ > 0) assigned_.push_back({scope, name, is_new ? std::nullopt : std::optional(std::move(old))});
+  if (uncertainty_ > scope->uncertainty)
+    assigned_.push_back({scope, name, is_new ? std::nullopt : std::optional(std::move(old))});
 }
 
 void Interpreter::forget(std::string_view name) {
@@ -209,7 +210,8 @@ void Interpreter::define(std::string_view name, Tokens parameters, Tokens body) 
     if (is_rest) function.parameters.emplace_back();
     function.parameters.push_back({named->text, value.empty() ? std::nullopt : std::optional(evaluate(value))});
   }
-  Function* kept = methods_[name] = &functions_.emplace_back(std::move(function));
+  Function* kept = &functions_.emplace_back(std::move(function));
+  if (scope_->parent != nullptr) methods_[name] = kept;
   bind(scope_, name, {.kind = Term::Kind::kFunction, .function = kept});
 }
 
@@ -249,11 +251,14 @@ Term Interpreter::follow(Function& function, const Call* call) {
 
 void Interpreter::follow_uncalled_functions() {
   // Such a function may be called at any time, so only what never changes is known in it.
-  for (auto& [language, scope] : globals_) {
-    for (auto& [name, variable] : scope.variables) {
-      if (variable.is_reassigned && !variable.value.is(Term::Kind::kFunction)) variable.value = Term::unknown(name);
+  absl::flat_hash_set<const Scope*> settled;
+  const auto settle = [&settled](Scope* scope) {
+    for (; scope != nullptr && settled.insert(scope).second; scope = scope->parent) {
+      for (auto& [name, variable] : scope->variables) {
+        if (variable.is_reassigned && !variable.value.is(Term::Kind::kFunction)) variable.value = Term::unknown(name);
+      }
     }
-  }
+  };
   // Those that the file never names come first, since they may call the others with known arguments.
   absl::flat_hash_set<const Token*> followed;
   for (const bool takes_all : {false, true}) {
@@ -262,6 +267,7 @@ void Interpreter::follow_uncalled_functions() {
       Function& function = functions_[i];
       if (function.is_included || (function.was_followed && !function.has_unseen_calls)) continue;
       if ((takes_all || mentions_[function.name] <= 1) && followed.insert(function.body.data()).second) {
+        settle(function.scope);
         run_uncertain([&] { follow(function, nullptr); });
       }
     }

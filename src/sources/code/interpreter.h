@@ -26,6 +26,8 @@ struct Scope {
     bool is_reassigned = false;
   };
   Scope* parent = nullptr;
+  /// The number of uncertain blocks around it. Only those within it make its variables uncertain.
+  std::size_t uncertainty = 0;
   absl::flat_hash_map<std::string_view, Variable> variables;
 };
 
@@ -121,6 +123,8 @@ class Interpreter {
   Term take_member(Tokens& tokens, Term receiver);
   Term evaluate_brackets(std::string_view opener, Tokens inside);
   Term evaluate_map(Tokens inside);
+  Term evaluate_choice(Tokens tokens);
+  Term evaluate_comprehension(Tokens tokens);
   Text evaluate_field(std::string_view code);
   Term index(const Term& whole, Tokens key);
   Call take_call(Tokens& tokens, std::optional<Term> receiver);

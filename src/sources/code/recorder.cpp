@@ -20,8 +20,27 @@
 namespace viewshed::sources::code {
 namespace {
 
-/// Where `text` first has a definition at the start of a statement, and not within a sentence.
-std::optional<std::size_t> find_defining_statement(std::string_view text) {
+/// The same size, with blanks for each comment of SQL that starts a word.
+std::string without_comments(std::string_view sql) {
+  std::string text(sql);
+  for (std::size_t at = 0; at < sql.size(); ++at) {
+    const std::string_view rest = sql.substr(at);
+    const bool is_line = rest.starts_with("--");
+    if ((!is_line && !rest.starts_with("/*")) || (at > 0 && !absl::ascii_isspace(sql[at - 1]))) continue;
+    const std::size_t end = is_line ? rest.find('\n') : rest.find("*/");
+    // It may be an option of a command, or a glob.
+    if (end == std::string_view::npos) break;
+    const std::size_t size = is_line ? end : end + 2;
+    text.replace(at, size, size, ' ');
+    at += size - 1;
+  }
+  return text;
+}
+
+/// Where `sql` first has a definition at the start of a statement, and not within a sentence.
+std::optional<std::size_t> find_defining_statement(std::string_view sql) {
+  const std::string plain = without_comments(sql);
+  const std::string_view text = plain;
   const std::string_view start = absl::StripAsciiWhitespace(text);
   // The rest may be added later, and nobody writes prose in capitals.
   if (start.starts_with("CREATE ") && parser::starts_with_definition(start) &&
@@ -35,7 +54,7 @@ std::optional<std::size_t> find_defining_statement(std::string_view text) {
     if (!found) break;
     const std::size_t at = from + *found;
     const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
-    if (before == std::string_view::npos || absl::StrContains("\r\n;\"'/", text[before])) return at;
+    if (before == std::string_view::npos || absl::StrContains("\r\n;\"'|", text[before])) return at;
     from = at + 1;
   }
   return std::nullopt;

@@ -40,7 +40,9 @@ class SparkCall {
       use_paths(access, writes);
     } else if (is_any_of(name_, {"load", "save", "start"})) {
       use_paths(access, name_ != "load");
-    } else if (!is_any_of(name_, {"table", "jdbc", "insertInto"})) {
+    } else if (is_any_of(name_, {"table", "insertInto"})) {
+      uses_path_as_table(writes);
+    } else if (name_ != "jdbc") {
       return Term::of(std::move(access));
     }
     return Term::unknown();
@@ -68,9 +70,7 @@ class SparkCall {
     const Argument* sql = call_.argument(position, {"sqlQuery", "sqlText", "query"});
     if (sql == nullptr && !call_.has_unknown_arguments) return true;
     const Text text = user_.text_of(sql != nullptr ? sql->value : Term::unknown());
-    const std::string session = is_method ? absl::AsciiStrToLower(call_.receiver->name) : "spark";
-    const bool is_spark = absl::StrContains(session, "spark") || absl::StrContains(session, "context");
-    if (!is_spark && recorder_.engines().has_only_other_clients()) {
+    if (is_method && is_on_other_database()) {
       recorder_.dismiss(text);
     } else if (sql != nullptr && sql->value.choices && size_of_placeholder(text.view()) > 0) {
       recorder_.run_one_in_spark(*sql->value.choices, name_);
@@ -140,6 +140,7 @@ class SparkCall {
 
   bool uses_path() {
     std::string_view format = name_;
+    if (is_any_of(name_, {"table", "forName"})) return uses_path_as_table(false);
     if (name_ == "forPath") {
       use_path(call_.argument(call_.arguments.size() > 1 ? 1 : 0, {"path"}), "delta", false);
     } else if (is_any_of(name_, {"textFile", "wholeTextFiles", "saveAsTextFile"})) {
@@ -169,6 +170,14 @@ class SparkCall {
     return user_.string_of(call_.argument(position, keywords));
   }
 
+  /// DuckDB and Snowpark have a method `sql` too.
+  [[nodiscard]] bool is_on_other_database() const {
+    const std::string session = absl::AsciiStrToLower(call_.receiver.value_or(Term()).name);
+    const bool is_named_so = absl::StrContains(session, "duck") || absl::StrContains(session, "snow") ||
+                             is_any_of(session, {"con", "conn", "connection"});
+    return recorder_.engines().is_unrelated() || (recorder_.engines().other && is_named_so);
+  }
+
   /// pandas' `read_parquet`, SparkR's `read.parquet`, sparklyr's `spark_read_parquet`, and those that write.
   bool uses_path_by_function(std::string_view verb, std::string_view format) {
     const bool writes = is_any_of(verb, {"to", "write", "spark_write"});
@@ -184,6 +193,18 @@ class SparkCall {
     return true;
   }
 
+  /// A table's name may be ``delta.`path` ``.
+  bool uses_path_as_table(bool writes) {
+    const Argument* argument = call_.argument(name_ == "forName" && call_.arguments.size() > 1 ? 1 : 0);
+    const std::string name = user_.string_of(argument);
+    const std::size_t dot = name.find(".`");
+    const std::string format = absl::AsciiStrToLower(name.substr(0, dot));
+    if (dot == std::string::npos || !is_file_format(format)) return false;
+    const std::string_view path = absl::StripSuffix(std::string_view(name).substr(dot + 2), "`");
+    recorder_.add_path_use({std::string(path), format, writes}, code_of(*argument));
+    return true;
+  }
+
   /// Further arguments may hold a secret.
   [[nodiscard]] std::string_view code_of(const Argument& argument) const {
     return call_.arguments.size() == 1 ? call_.code : argument.code;
@@ -191,7 +212,12 @@ class SparkCall {
 
   void use_path(const Argument* argument, std::string_view format, bool writes) {
     if (argument == nullptr) return;
-    for (const Term& path : one_or_many(argument->value)) {
+    const std::span<const Term> given = one_or_many(argument->value);
+    std::vector<Term> paths(given.begin(), given.end());
+    if (const auto& choices = argument->value.choices; choices && !user_.fill(argument->value).is(Term::Kind::kText)) {
+      for (const Text& choice : *choices) paths.push_back(Term::of(choice));
+    }
+    for (const Term& path : paths) {
       const Argument one{.value = path};
       recorder_.add_path_use({user_.string_of(&one), absl::AsciiStrToLower(format), writes}, code_of(*argument));
     }
@@ -287,13 +313,14 @@ void apply_decorator(const Call& decorator, std::string_view function, const Use
 }
 
 bool only_shows_arguments(const Call& call) {
-  const std::string name = absl::AsciiStrToLower(call.name);
-  return name.starts_with("print") || name.starts_with("assert") || name.starts_with("log_") ||
-         name.ends_with("error") || name.ends_with("exception") || name.ends_with("warning") || call.is_on("re") ||
-         is_any_of(name,
-                   {"log",      "loginfo",     "logdebug",     "debug", "info",    "warn",    "critical",   "trace",
-                    "display",  "displayhtml", "echo",         "cat",   "message", "exit",    "startswith", "endswith",
-                    "contains", "find",        "add_argument", "test",  "it",      "describe"});
+  const std::string lower = absl::AsciiStrToLower(call.name);
+  const std::string_view level = absl::StripPrefix(absl::StripPrefix(lower, "log"), "_");
+  return is_any_of(level,
+                   {"", "trace", "debug", "info", "warn", "warning", "error", "critical", "exception", "message"}) ||
+         call.name.ends_with("Error") || call.name.ends_with("Exception") || lower.starts_with("assert") ||
+         call.is_on("re") ||
+         is_any_of(lower, {"print", "println", "printf", "pprint", "display", "displayhtml", "echo", "cat", "exit",
+                           "startswith", "endswith", "contains", "find", "add_argument", "test", "it", "describe"});
 }
 
 }  // namespace viewshed::sources::code
