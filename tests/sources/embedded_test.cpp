@@ -38,7 +38,7 @@ std::string embedded_objects(const Loaded& loaded) {
   return text.empty() ? "nothing\n" : text;
 }
 
-/// The heading is `objects`, and then any settings as `key=value`. Each file is also read with Windows' line breaks.
+/// The heading is `objects`, and then any settings as `key=value`. Each file is also read with other line breaks.
 void expect_embedded_cases(std::string_view name) {
   const auto answer = [](std::string_view heading, const std::vector<test::CaseFile>& files) {
     LoadOptions options;
@@ -49,6 +49,7 @@ void expect_embedded_cases(std::string_view name) {
     const auto read = [&](const std::string& text) { return embedded_objects(Loaded({{file.name, text}}, options)); };
     std::string objects = read(file.text);
     EXPECT_EQ(read("\xEF\xBB\xBF" + absl::StrReplaceAll(file.text, {{"\n", "\r\n"}})), objects);
+    EXPECT_EQ(read(absl::StrReplaceAll(file.text, {{"\n", "\r"}})), objects);
     return objects;
   };
   test::expect_cases(absl::StrCat("tests/sources/embedded_cases/", name, ".test"), answer);

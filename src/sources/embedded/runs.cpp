@@ -72,7 +72,7 @@ void add_runs(std::span<const SqlRun> runs, const Place& text, const InputFile& 
     reading.leave_unread(
         "this command runs SQL that is only known when the script runs; give an export of the warehouse, and "
         "[[skip]] the script in viewshed.toml",
-        text.at({run.origin, run.origin + 1}));
+        text_at(text, run.origin, " "));
   }
 }
 

@@ -20,7 +20,8 @@ bool is_shell(const InputFile& file) {
   if (is_one_of(file.extension, {".sh", ".bash", ".ksh", ".zsh"})) return true;
   const std::string_view text = file.text.text();
   if (!text.starts_with("#!")) return false;
-  const std::vector<std::string_view> words = absl::StrSplit(text.substr(0, text.find('\n')), absl::ByAnyChar(" \t\r"));
+  const std::vector<std::string_view> words =
+      absl::StrSplit(text.substr(0, text.find_first_of("\r\n")), absl::ByAnyChar(" \t\r"));
   return std::ranges::any_of(words, [](std::string_view word) { return program_named(word) == Program::kShell; });
 }
 
@@ -40,7 +41,7 @@ void read_commands(const Place& text, const InputFile& file, Reading& reading) {
   if (trace.fault && (unread || !trace.runs.empty())) {
     const std::uint32_t origin = trace.fault->origin;
     return reading.leave_unread(absl::StrCat("the rest of the script was not read: ", trace.fault->message),
-                                text.at({origin, std::min(origin + 1, text.span.end)}));
+                                text_at(text, origin, " "));
   }
   const auto is_about_file = [](const Problem& error) { return error.code == ProblemCode::kUnreadFile; };
   if (!unread || std::ranges::any_of(std::span(reading.report.errors).subspan(errors), is_about_file)) return;
@@ -50,8 +51,8 @@ void read_commands(const Place& text, const InputFile& file, Reading& reading) {
   const auto begin = static_cast<std::uint32_t>(text.span.begin + *unread);
   reading.leave_unread(
       "this statement was not read, since it is not seen to reach a client such as hive or beeline; move it to a "
-      ".sql file, or accept the file with [[skip]] in viewshed.toml",
-      text.at({begin, begin + static_cast<std::uint32_t>(leading_name(text.text().substr(*unread)).size())}));
+      ".sql file, or [[skip]] the file in viewshed.toml",
+      text_at(text, begin, " "));
 }
 
 void skip_as_other_engine(std::string_view engine, Reading& reading) {

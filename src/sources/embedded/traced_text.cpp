@@ -13,7 +13,7 @@ TracedText TracedText::of(const Place& place) {
   TracedText traced;
   const std::string_view text = place.text();
   for (std::uint32_t i = 0; i < text.size(); ++i) {
-    if (!text.substr(i).starts_with("\r\n")) traced.push_back(text[i], place.span.begin + i);
+    if (!text.substr(i).starts_with("\r\n")) traced.push_back(text[i] == '\r' ? '\n' : text[i], place.span.begin + i);
   }
   return traced;
 }
@@ -65,17 +65,8 @@ void TracedText::drop_final_line_breaks() {
 }
 
 Place TracedText::place_in(const Place& file) const {
-  const std::string_view written = file.source->text();
   const std::size_t blank = size() - absl::StripLeadingAsciiWhitespace(text_).size();
-  const std::string_view wanted = absl::StripAsciiWhitespace(text_);
-  const std::uint32_t begin = origin(blank);
-  std::uint32_t end = begin;
-  for (const char byte : wanted) {
-    if (written.substr(end).starts_with("\r\n")) ++end;
-    if (end == written.size() || written[end] != byte) return text_at(file, begin, std::string(wanted));
-    ++end;
-  }
-  return file.at({begin, end});
+  return text_at(file, origin(blank), std::string(absl::StripAsciiWhitespace(text_)));
 }
 
 Place text_at(const Place& file, std::uint32_t offset, std::string text) {

@@ -22,7 +22,7 @@ class TracedText {
     kFile,
   };
 
-  /// Without the carriage returns of its line breaks.
+  /// With `\n` for each line break.
   [[nodiscard]] static TracedText of(const Place& place);
   /// Text that the file does not spell out, which stands for what is written at `origin`.
   [[nodiscard]] static TracedText made(std::string_view text, std::uint32_t origin);
@@ -41,7 +41,7 @@ class TracedText {
   void push_back(char byte, std::uint32_t origin);
   void drop_final_line_breaks();
 
-  /// The part of `file` that reads the same, or else a text of its own that starts where this one does.
+  /// Without the white space around it, as `text_at` gives it.
   [[nodiscard]] Place place_in(const Place& file) const;
 
  private:
@@ -50,7 +50,8 @@ class TracedText {
   Unknown unknown_ = Unknown::kNo;
 };
 
-/// `text` as a place of its own, whose first byte is said to stand at `offset` in `file`.
+/// `text` as a place of its own, whose first byte is said to stand at `offset` in `file`. A report that quotes it
+/// then shows nothing else of the line, such as the password among a client's options.
 Place text_at(const Place& file, std::uint32_t offset, std::string text);
 
 }  // namespace viewshed::sources::embedded

@@ -29,7 +29,7 @@ Place words_of(const Place& scalar) {
     text = absl::StripLeadingAsciiWhitespace(text.substr(std::min(text.find_first_of(" \t\r\n"), text.size())));
   }
   if (text.starts_with('|') || text.starts_with('>')) {
-    text.remove_prefix(std::min(text.find('\n'), text.size()));
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
   } else if (text.size() > 1 && (text.starts_with('"') || text.starts_with('\''))) {
     text = text.substr(1, text.size() - 2);
   }
@@ -129,8 +129,10 @@ class StringFinder {
 
   [[nodiscard]] Place place_of(const Value& value, const std::string& text) const {
     const Place written = words_of(file_.place_of(value));
-    if (value.children.empty() && read_alike(written.text(), text)) return written;
-    return text_at(written, written.span.begin, std::string(absl::StripAsciiWhitespace(text)));
+    // As it is written, every line and column is right.
+    const bool is_as_written = value.children.empty() && read_alike(written.text(), text);
+    const std::string_view sql = is_as_written ? written.text() : absl::StripAsciiWhitespace(text);
+    return text_at(written, written.span.begin, std::string(sql));
   }
 
   void add_script(std::vector<Place> pieces, const Surroundings& around) {
