@@ -39,6 +39,9 @@ class DefaultsToSpark:
     def get_table_objects_by_name_req(self, request):
         return ttypes.GetTablesResult([external_table(request.dbName, f"in_{request.catName or 'spark'}")])
 
+    def get_all_functions(self):
+        return ttypes.GetAllFunctionsResponse([])
+
     def __getattr__(self, method):
         return lambda *arguments: []
 
