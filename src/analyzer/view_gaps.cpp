@@ -8,17 +8,20 @@
 
 namespace viewshed::analyzer {
 
-std::string why_unknown(const resolver::PathRead& path) {
-  constexpr std::string_view kAddMounts = "; add the mount table or core-site.xml as a source";
-  const std::string& cause = path.location.unknown;
-  if (cause.empty()) {
-    return path.tables ? ""
-                       : absl::StrCat("the path may be that of a table under a mount that no source gives", kAddMounts);
+std::string_view how_to_place(const resolver::PathRead& path) {
+  if (path.location.unknown.empty() || path.location.has_unknown_mount) {
+    return "add the mount table or core-site.xml as a source";
   }
-  if (path.location.has_unknown_mount) return absl::StrCat(cause, kAddMounts);
-  if (path.format == "drill") return absl::StrCat(cause, "; add Drill's storage plugins as a source");
+  if (path.format == "drill") return "add Drill's storage plugins as a source";
   const bool has_variable = path.uri.find_first_of("${") != std::string::npos;
-  return absl::StrCat(cause, has_variable ? "; give its value with --set NAME=VALUE" : "; write the path in full");
+  return has_variable ? "give its value with --set NAME=VALUE" : "write the path in full";
+}
+
+std::string why_unknown(const resolver::PathRead& path) {
+  const std::string& cause = path.location.unknown;
+  if (cause.empty() && path.tables) return "";
+  return absl::StrCat(cause.empty() ? "the path may be that of a table under a mount that no source gives" : cause,
+                      "; ", how_to_place(path));
 }
 
 std::optional<Problem> unknown_path_in(const resolver::Summary& view) {

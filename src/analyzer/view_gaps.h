@@ -24,6 +24,9 @@ struct ViewGap {
   bool has_unknown_path = false;
 };
 
+/// What the user can do about a path whose files could be any table's.
+std::string_view how_to_place(const resolver::PathRead& path);
+
 /// Why the path's files could be any table's, and how to close that gap. Empty if it is known whose they are.
 std::string why_unknown(const resolver::PathRead& path);
 

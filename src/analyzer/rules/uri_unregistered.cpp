@@ -1,9 +1,11 @@
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <array>
 
 #include "analyzer/path_findings.h"
 #include "analyzer/rule.h"
+#include "analyzer/view_gaps.h"
 #include "base/wording.h"
 
 namespace viewshed::analyzer {
@@ -45,12 +47,15 @@ void add_unknown(const ResolvedView& view, const resolver::Input& input, Finding
   if (input.path->location.unknown.empty()) {
     draft.notes.emplace_back("some tables lie under a mount that no source defines, and so could be here");
   }
-  draft.help = "add the mount table or site file that is missing, and audit again";
+  draft.help = how_to_place(*input.path);
 }
 
 void check(const ResolvedView& view, Findings& findings) {
   for (const resolver::Input& input : view.summary.inputs) {
     if (!input.path || (input.path->tables && !input.path->tables->empty())) continue;
+    // `view-not-analyzed` names the unset variable already.
+    if (view.summary.status == resolver::Summary::Status::kDeclined && absl::StrContains(input.path->uri, "${"))
+      continue;
     if (input.path->tables && input.path->location.unknown.empty()) {
       add_unclaimed(view, input, findings);
     } else {

@@ -8,13 +8,14 @@
 
 #include "catalog/resource_links.h"
 #include "catalog/table_directories.h"
+#include "sources/exports/records.h"
 
 namespace viewshed::sources {
 namespace {
 
 metastore::Parameters parameters_of(const Value& object) {
   metastore::Parameters parameters;
-  for (const Value& entry : object.children) parameters[entry.key] = entry.text;
+  for (const Value& entry : object.entries()) parameters[entry.key] = entry.text;
   return parameters;
 }
 
@@ -29,7 +30,8 @@ bool is_current_column(const Value& column) {
 std::vector<metastore::StoredColumn> columns_of(const Value& list) {
   std::vector<metastore::StoredColumn> columns;
   columns.reserve(list.children.size());
-  for (const Value& column : list.children) {
+  for (const Value& column : list.items()) {
+    column.ignore({"Name", "Type", "Comment", "Parameters"});
     if (is_current_column(column)) columns.push_back({column["Name"].text, column["Type"].text});
   }
   return columns;
@@ -49,7 +51,9 @@ const Value* choose_representation(const Value& definition) {
     return std::tuple(!form["IsStale"].is_true(), dialect.has_value(), dialect == Dialect::kSpark);
   };
   const Value* best = nullptr;
-  for (const Value& form : definition["Representations"].children) {
+  for (const Value& form : definition["Representations"].items()) {
+    form.ignore(
+        {"Dialect", "DialectVersion", "ViewOriginalText", "ViewExpandedText", "ValidationConnection", "IsStale"});
     if (form["ViewOriginalText"].text.empty() && form["ViewExpandedText"].text.empty()) continue;
     if (best == nullptr || rank(form) > rank(*best)) best = &form;
   }
@@ -62,6 +66,8 @@ void keep_as_property(const InputFile& file, std::string_view key, const Value& 
 }
 
 void keep_link(const InputFile& file, const Value& target, catalog::Properties& properties) {
+  // An export does not state its own region.
+  target.ignore({"Region"});
   keep_as_property(file, catalog::kLinkCatalog, target["CatalogId"], properties);
   keep_as_property(file, catalog::kLinkDatabase, target["DatabaseName"], properties);
   keep_as_property(file, catalog::kLinkTable, target["Name"], properties);
@@ -83,15 +89,38 @@ class GlueTable {
     if (auto* table = std::get_if<catalog::Table>(&relation); table != nullptr && !stored.partition_keys.empty()) {
       table->properties.push_back({std::string(catalog::kPartitionsListedApart), "true", stored.place});
     }
-    const std::string name = ObjectName::of(database, stored.name).str();
+    const ObjectName name = ObjectName::of(database, stored.name);
     if (const Value& policy = value_["RLSProperties"]["DefaultRLSPolicy"]; !policy.text.empty()) {
-      warn(absl::StrCat(name, " has a default row-level policy, which is not read; its readers may see fewer rows"),
+      warn(absl::StrCat(name.str(),
+                        " has a default row-level policy, which is not read; its readers may see fewer rows"),
            policy);
     }
+    if (const Value& type = value_["TableType"]; !metastore::is_known_table_type(type.text)) {
+      mark_unknown("table type", type.text, file_.place_of(type), reading_);
+    }
+    ignore_harmless_keys(std::holds_alternative<catalog::View>(relation) || value_.has("TargetTable"));
     return relation;
   }
 
  private:
+  void ignore_harmless_keys(bool has_no_files) const {
+    value_.ignore({"Description", "CreateTime", "UpdateTime", "LastAccessTime", "LastAnalyzedTime", "Retention",
+                   "CreatedBy", "VersionId", "Status", "IsRegisteredWithLakeFormation", "IsMultiDialectView",
+                   "IsMaterializedView", "IsRowFilteringEnabled", "DatabaseId"});
+    value_["FederatedTable"].ignore({"Identifier", "DatabaseIdentifier", "ConnectionName", "ConnectionType"});
+    value_["IcebergTableMetadata"].ignore({"FormatVersion", "TableUuid", "Location", "Schemas", "CurrentSchemaId",
+                                           "LastColumnId", "PartitionSpecs", "DefaultSpecId", "LastPartitionId",
+                                           "SortOrders", "DefaultSortOrderId"});
+    // `SubObjects` repeats what the text reads.
+    value_["ViewDefinition"].ignore({"Definer", "IsProtected", "IsManaged", "ViewVersionId", "ViewVersionToken",
+                                     "RefreshSeconds", "LastRefreshType", "SubObjects", "SubObjectVersionIds",
+                                     "SubObjectsStatistics", "SparkPipelineInfo"});
+    ignore_glue_layout(descriptor_);
+    descriptor_["SerdeInfo"].ignore({"Name"});
+    descriptor_["SkewedInfo"].ignore({"SkewedColumnNames", "SkewedColumnValues"});
+    if (has_no_files) descriptor_.ignore({"AdditionalLocations", "SkewedInfo"});
+  }
+
   [[nodiscard]] metastore::StoredTable stored_table(const std::string& database) const {
     metastore::StoredTable stored{
         .database = database,
@@ -157,9 +186,9 @@ class GlueTable {
         table.location.place = file_.place_of(*written);
     }
     std::size_t count = 0;
-    for (const Value* list :
-         {&descriptor_["AdditionalLocations"], &descriptor_["SkewedInfo"]["SkewedColumnValueLocationMaps"]}) {
-      for (const Value& directory : list->children) {
+    for (const std::span<const Value> list : {descriptor_["AdditionalLocations"].items(),
+                                              descriptor_["SkewedInfo"]["SkewedColumnValueLocationMaps"].entries()}) {
+      for (const Value& directory : list) {
         keep_as_property(file_, absl::StrCat(catalog::kAdditionalLocation, ++count), directory, table.properties);
       }
     }
@@ -180,6 +209,12 @@ class GlueTable {
 
 }  // namespace
 
+void ignore_glue_layout(const Value& descriptor) {
+  // With a `SchemaReference`, Glue fills in the columns itself.
+  descriptor.ignore(
+      {"Compressed", "BucketColumns", "SortColumns", "Parameters", "StoredAsSubDirectories", "SchemaReference"});
+}
+
 catalog::Database decode_glue_database(const InputFile& file, const Value& value, Reading& reading) {
   catalog::Database database = metastore::decode_database({.name = value["Name"].text,
                                                            .location = value["LocationUri"].text,
@@ -196,16 +231,19 @@ catalog::Database decode_glue_database(const InputFile& file, const Value& value
         {ProblemCode::kUnsupported,
          absl::StrCat("database ", database.name, " is a link to another; its tables are known only if exported too"),
          database.place});
+    federation.ignore({"ConnectionType"});
     keep_as_property(file, catalog::kFederatedFrom, federation["Identifier"], properties);
     keep_as_property(file, catalog::kFederatedThrough, federation["ConnectionName"], properties);
   }
   const Value& defaults = value["CreateTableDefaultPermissions"];
   std::string grantees;
-  for (const Value& grant : defaults.children) {
+  for (const Value& grant : defaults.items()) {
+    grant.ignore({"Permissions"});
     absl::StrAppend(&grantees, grantees.empty() ? "" : ",", grant["Principal"]["DataLakePrincipalIdentifier"].text);
   }
   if (!grantees.empty())
     properties.push_back({std::string(catalog::kDefaultGrantees), grantees, file.place_of(defaults)});
+  value.ignore({"Description", "CreateTime", "CatalogId"});
   return database;
 }
 

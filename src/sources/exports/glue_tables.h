@@ -5,8 +5,11 @@
 #include "sources/metastore/decoder.h"
 #include "sources/reader.h"
 
-/// The meaning of one `Table` or `Database` of Glue's API.
+/// The meaning of one `Table` or `Database` of Glue's API. Each key is either used or listed as harmless.
 namespace viewshed::sources {
+
+/// Passes the keys of a `StorageDescriptor` that say only how rows are arranged within their files.
+void ignore_glue_layout(const Value& descriptor);
 
 catalog::Database decode_glue_database(const InputFile& file, const Value& value, Reading& reading);
 

@@ -7,14 +7,13 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "base/overloaded.h"
 #include "base/wording.h"
 #include "catalog/hadoop_path.h"
 #include "catalog/table_directories.h"
-#include "sources/exports/unknown_parts.h"
+#include "sources/exports/records.h"
 #include "sources/merge.h"
 #include "sources/metastore/decoder.h"
 
@@ -22,9 +21,6 @@ namespace viewshed::sources {
 namespace {
 
 constexpr FieldNames kColumns = {"database", "name", "object_type", "table_format"};
-/// `upgraded_to` is where UCX has copied the table, and a column with no name is a spreadsheet's row numbers.
-constexpr FieldNames kFurtherColumns = {"catalog",        "location",    "view_text", "storage_properties",
-                                        "is_partitioned", "upgraded_to", ""};
 
 /// UCX stores what `java.net.URI` prints, where a space in the path is `%20` and a percent sign `%25`. A text that no
 /// URI prints was not encoded, and stays as it is.
@@ -60,23 +56,28 @@ metastore::Parameters storage_properties(std::string_view text) {
 class TablesReader {
  public:
   TablesReader(const InputFile& file, Reading& reading)
-      : file_(file), reading_(reading), merger_(reading.facts, reading.report), unknown_(file) {}
+      : file_(file), reading_(reading), merger_(reading.facts, reading.report) {}
 
   void read(const Value& row) {
     if (row["database"].text.empty() || row["name"].text.empty() || row["object_type"].text.empty()) {
-      reading_.add_error("this row lacks its database, name or object_type", file_.place_of(row));
+      reject_record(row, file_.text, "this row lacks its database, name or object_type", reading_);
       return;
     }
     if (file_.json.is_null() && !row.has("location")) {
-      reading_.add_error("this row has no location cell; export every column of the inventory", file_.place_of(row));
+      reject_record(row, file_.text, "this row has no location cell; export every column of the inventory", reading_);
       return;
     }
     if (const std::string_view catalog = row["catalog"].text_unless_null();
         !catalog.empty() && !names_metastore(catalog, Dialect::kSpark)) {
       ++in_other_catalogs_;
+      row.ignore_all();
       return;
     }
-    check_known(row);
+    if (const Value& type = row["object_type"]; !metastore::is_known_table_type(type.text)) {
+      mark_unknown("object type", type.text, file_.place_of(type), reading_);
+    }
+    // The first is where UCX has copied the table. The others mean nothing for a view.
+    row.ignore({"upgraded_to", "table_format", "is_partitioned"});
     std::visit(Overloaded{[&](catalog::Table&& table) { add(row, std::move(table)); },
                           [&](catalog::View&& view) { add(row, std::move(view)); }},
                metastore::decode_table(stored_table(row), file_.text.source->name(), reading_.report.warnings));
@@ -86,7 +87,6 @@ class TablesReader {
     const auto warn = [this](std::string message) {
       reading_.report.warnings.push_back({ProblemCode::kIncompleteExport, std::move(message), file_.text.at({})});
     };
-    unknown_.report(reading_);
     reading_.facts.is_databricks = true;
     warn("UCX lists no columns or partitions; unless another source does, partitions outside their table go unseen");
     if (without_database_ > 0) {
@@ -99,18 +99,6 @@ class TablesReader {
   }
 
  private:
-  void check_known(const Value& row) {
-    for (const Value& cell : row.children) {
-      const auto is_it = [&](std::string_view column) { return same_field_name(column, cell.key); };
-      if (cell.text_unless_null().empty() && cell.children.empty()) continue;
-      if (std::ranges::none_of(kColumns, is_it) && std::ranges::none_of(kFurtherColumns, is_it)) {
-        unknown_.add("the column " + cell.key, cell);
-      }
-    }
-    const Value& type = row["object_type"];
-    if (!metastore::is_known_table_type(type.text)) unknown_.add("the object type " + type.text, type);
-  }
-
   [[nodiscard]] metastore::StoredTable stored_table(const Value& row) const {
     metastore::StoredTable stored{.database = row["database"].text,
                                   .name = row["name"].text,
@@ -154,7 +142,6 @@ class TablesReader {
   const InputFile& file_;
   Reading& reading_;
   Merger merger_;
-  UnknownParts unknown_;
   std::size_t without_database_ = 0;
   std::size_t in_other_catalogs_ = 0;
 };
@@ -165,7 +152,7 @@ bool is_ucx_tables(const InputFile& file) { return file.has_records(kColumns); }
 
 void read_ucx_tables(const InputFile& file, Reading& reading) {
   TablesReader reader(file, reading);
-  file.for_each_record(kColumns, reading.report.errors, [&](const Value& row) { reader.read(row); });
+  read_records(file, kColumns, reading, [&](const Value& row) { reader.read(row); });
   reader.finish();
 }
 
