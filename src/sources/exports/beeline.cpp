@@ -188,7 +188,7 @@ class OutputReader {
   }
 
  private:
-  enum class State : std::uint8_t { kPreamble, kBetweenResults, kStatement, kGrants, kUnusedResult };
+  enum class State : std::uint8_t { kPreamble, kBetweenResults, kStatement, kGrants, kNames, kUnusedResult };
 
   std::string_view next_line() {
     ++line_number_;
@@ -221,15 +221,26 @@ class OutputReader {
       append_row(line);
     } else if (!is_ddl_row && read_other_than_row(line)) {
       is_in_table_ = false;
+    } else if (follows_rule && !line.starts_with('|') && state_ != State::kUnusedResult) {
+      reject(line);
     } else if (state_ == State::kStatement) {
       append_row(line);
     } else if (state_ == State::kGrants) {
       append_cells(line);
-    } else if (state_ == State::kBetweenResults || starts_change(line) ||
-               (state_ == State::kPreamble && follows_rule)) {
-      reading_.add_error("this line belongs to no result that viewshed reads", place_of(line));
-      state_ = State::kUnusedResult;
+    } else if (!is_harmless(line, follows_rule)) {
+      reject(line);
     }
+  }
+
+  /// Whether a line outside any statement or list of grants is a greeting, a name, or the rest of a known error.
+  [[nodiscard]] bool is_harmless(std::string_view line, bool follows_rule) const {
+    if (state_ == State::kNames) return without_framing(line).find_first_of(" \t,;:{<") == kNone;
+    return state_ == State::kUnusedResult || (state_ == State::kPreamble && !follows_rule && !starts_change(line));
+  }
+
+  void reject(std::string_view line) {
+    start(State::kUnusedResult, line);
+    reading_.add_error("this line belongs to no result that viewshed reads", place_of(line));
   }
 
   bool read_other_than_row(std::string_view line) {
@@ -252,7 +263,7 @@ class OutputReader {
       start(State::kGrants, line);
       append_cells(line);
     } else if (is_lone_header(line, {"tab_name", "database_name"})) {
-      start(State::kUnusedResult, line);
+      start(State::kNames, line);
     } else {
       return false;
     }

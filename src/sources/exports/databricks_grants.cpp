@@ -73,7 +73,9 @@ class GrantsReader {
   void read_ucx_row(const Value& row) {
     const auto cell = [&row](std::string_view column) { return row[column].text_unless_null(); };
     // The first of these that is set names the object.
-    row.ignore({"table", "view", "udf", "database", "any_file", "anonymous_function"});
+    row.ignore({"table", "view", "udf", "database"});
+    const bool is_any_file = row["any_file"].is_true();
+    const bool is_anonymous_function = row["anonymous_function"].is_true();
     Securable on;
     if (!cell("table").empty() || !cell("view").empty()) {
       on = {Kind::kTable, ObjectName::of(cell("database"), cell("table").empty() ? cell("view") : cell("table"))};
@@ -81,9 +83,9 @@ class GrantsReader {
       on = {Kind::kFunction, ObjectName::of(cell("database"), cell("udf"))};
     } else if (!cell("database").empty()) {
       on = {Kind::kDatabase, ObjectName::of(cell("database"), "")};
-    } else if (row["any_file"].is_true()) {
+    } else if (is_any_file) {
       on.kind = Kind::kAnyFile;
-    } else if (row["anonymous_function"].is_true()) {
+    } else if (is_anonymous_function) {
       on.kind = Kind::kAnonymousFunction;
     }
     // Without one of these cells, a grant on one object would pass for a grant on its whole database.

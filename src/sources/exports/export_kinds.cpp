@@ -37,12 +37,13 @@ constexpr auto kExports = std::to_array<ExportKind>({
     {is_compute, read_compute},
     {is_lake_formation, read_lake_formation},
     {is_ranger, read_ranger},
-    {is_file_listing, read_file_listing},
     {is_groups, read_groups},
     {is_drill_view, read_drill_view},
     {is_drill_storage, read_drill_storage},
     {is_site_file, read_site_file},
     {is_mounts, read_mounts},
+    // Last, since it passes over what stands above its first entry.
+    {is_file_listing, read_file_listing},
 });
 
 /// How many JSON documents of no kind may stand before the first export, and how many are named.

@@ -2,11 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "sources/definitions.h"
 #include "sources/exports/records.h"
 
 namespace viewshed::sources {
@@ -16,8 +18,22 @@ constexpr std::string_view kPrinted = "MountInfo(";
 
 bool is_printed_list(const InputFile& file) {
   // A notebook puts at most a short label, such as `Out[1]:`, before the list.
-  return file.json.is_null() && file.extension != ".sql" &&
-         absl::StrContains(file.text.text().substr(0, 256), kPrinted);
+  const std::size_t first = file.text.text().substr(0, 256).find(kPrinted);
+  return file.json.is_null() && file.extension != ".sql" && first != std::string_view::npos &&
+         !find_definition(file.text.text().substr(0, first));
+}
+
+/// The first line after an entry's own that is more than brackets, the label of the next list, or a notebook's footer.
+std::string_view stray_line(std::string_view after_source, bool is_last) {
+  std::vector<std::string_view> lines = absl::StrSplit(after_source, '\n');
+  if (!is_last) lines.pop_back();
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    const std::string_view line = absl::StripAsciiWhitespace(lines[i]);
+    const bool is_framing = line.find_first_not_of("[](),` ") == std::string_view::npos ||
+                            line.starts_with("encryptionType") || line.starts_with("Command took ");
+    if (!is_framing) return line;
+  }
+  return {};
 }
 
 bool is_called_mounts(const InputFile& file) {
@@ -80,6 +96,9 @@ void read_printed_list(const InputFile& file, Reading& reading) {
     if (is_unclosed || absl::StrContains(arguments, "...") || absl::StrContains(arguments, "*** WARNING")) {
       reading.add_error("the printed list of mounts was cut short here; download it as CSV instead",
                         place_of(text.substr(at, kPrinted.size())), ProblemCode::kIncompleteExport);
+    } else if (const std::string_view line = stray_line(arguments, next == std::string_view::npos); !line.empty()) {
+      reading.leave_unread("this line is no part of the printed list of mounts; move it out of the file",
+                           place_of(line));
     }
   }
 }

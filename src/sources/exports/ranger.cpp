@@ -145,7 +145,9 @@ class RangerReader {
                            reading_);
     }
     const std::string service = service_type_of(value);
-    if (!is_true_or_absent(value["isEnabled"])) return value.ignore_all();
+    if (const Value& enabled = value["isEnabled"]; !is_true_or_absent(enabled) && enabled.use != Value::Use::kMisread) {
+      return value.ignore_all();
+    }
     if (is_any_field(service, {"hive", "hdfs", "tag"})) return add_policy(value);
     if (is_any_field(service, kUnrelatedServices) ||
         (service.empty() && value["resources"].has_any(kUnrelatedLevels))) {

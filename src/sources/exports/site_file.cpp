@@ -55,8 +55,9 @@ class SiteReader {
     if (!files_.insert(fs::weakly_canonical(file.source->name(), error)).second) return std::nullopt;
     const std::string_view text = file.text();
     pugi::xml_document document;
-    const pugi::xml_parse_result result =
-        document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
+    // As a fragment, so that text outside the root is kept, and can be reported.
+    constexpr unsigned kOptions = pugi::parse_default | pugi::parse_doctype | pugi::parse_fragment;
+    const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size(), kOptions, pugi::encoding_utf8);
     if (!result) {
       return Problem{ProblemCode::kInvalidInput,
                      absl::StrCat("this is not valid XML: ", absl::AsciiStrToLower(result.description())),
@@ -84,6 +85,9 @@ class SiteReader {
         read_property(file, node);
       } else if (is_named(node, "include")) {
         read_include(file, node, depth + 1);
+      } else if (parent.type() == pugi::node_document && node.type() != pugi::node_doctype) {
+        reading_.leave_unread("this stands outside <configuration>; move it out of the file",
+                              place_at(file, node.offset_debug(), 0));
       }
     }
   }

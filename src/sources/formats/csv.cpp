@@ -97,7 +97,7 @@ std::optional<Header> find_header(std::string_view text, FieldNames columns) {
 }
 
 bool holds_no_data(const Value& row, const std::vector<std::string>& header) {
-  const auto is_rule = [](const Value& cell) { return cell.text.find_first_not_of("+-=: ") == kNone; };
+  const auto is_rule = [](const Value& cell) { return cell.text.find_first_not_of("+-=:` ") == kNone; };
   const auto repeats = [](const Value& cell, std::string_view name) {
     return same_field_name(absl::StripPrefix(cell.text, "\xEF\xBB\xBF"), name);
   };

@@ -9,7 +9,7 @@
 #include "sources/formats/value.h"
 
 /// Tables separated by commas, semicolons, tabs or bars. The header is found by its column names, so a title may stand
-/// above it. Empty rows, ruled lines and repeats of the header are passed over, and cells lose their padding.
+/// above it. Empty rows, ruled lines, fences and repeats of the header are passed over. Cells lose their padding.
 namespace viewshed::sources {
 
 /// Whether a header that has all of `columns` stands near the start of `text`.

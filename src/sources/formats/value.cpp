@@ -51,6 +51,7 @@ bool is_any_field(std::string_view name, FieldNames names) {
 
 const Value& Value::operator[](std::string_view name) const {
   static const Value absent;
+  if (!is_object()) note_use(*this, Use::kMisread);
   const Value* member = is_object() ? find_member(*this, name) : nullptr;
   if (member == nullptr) return absent;
   note_use(*member, Use::kTaken);
@@ -80,7 +81,11 @@ bool Value::has_any(FieldNames names) const {
 
 bool Value::has(std::string_view name) const { return is_object() && find_member(*this, name) != nullptr; }
 
-bool Value::is_true() const { return absl::EqualsIgnoreCase(text, "true") || text == "1"; }
+bool Value::is_true() const {
+  if (absl::EqualsIgnoreCase(text, "true") || text == "1") return true;
+  if (!is_any_field(text_unless_null(), {"false", "0", ""})) note_use(*this, Use::kMisread);
+  return false;
+}
 
 std::string_view Value::text_unless_null() const {
   return text == "null" || text == "NULL" ? std::string_view() : text;

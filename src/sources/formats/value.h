@@ -19,7 +19,7 @@ using FieldNames = std::initializer_list<std::string_view>;
 /// `items`, `entries` and `strings` take parts; `has` and `children` only look.
 struct Value {
   enum class Kind : std::uint8_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
-  /// `kIgnored` covers all that the value holds. `kMisread` is a value that was taken for a list or a map, and is none.
+  /// `kIgnored` covers all that the value holds. `kMisread` is a value that was taken for something that it is not.
   enum class Use : std::uint8_t { kUnused, kTaken, kMisread, kIgnored };
 
   Kind kind = Kind::kNull;
