@@ -139,7 +139,7 @@ Result<std::vector<Parse>> parse(const Source& script, const Options& options) {
   std::vector<Parse> answers;
   run_on_deep_stack([&] {
     KnownSecrets known(options.settings);
-    for (const auto& [key, value] : script.settings) known.learn_setting(key, value);
+    known.learn_settings(script.settings);
     known.learn_from(file.text());
     analyzer::Excerpts excerpts(known);
     parser::StatementSplitter splitter(file);

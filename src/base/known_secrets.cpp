@@ -94,7 +94,7 @@ bool stands_as_value(std::string_view text, Span span, Rarity rarity) {
   const secrets::Scan scan(text, Quoting::kQuoted);
   const std::string_view before = scan.behind(span.begin);
   const std::string_view after = scan.ahead(span.end);
-  if (secrets::ends_with_any(before, {"(", ", ", "= ", "> "}) && secrets::starts_with_any(after, {")", ","}) &&
+  if (secrets::ends_with_any(before, {"(", ", ", "=", "= ", "> "}) && secrets::starts_with_any(after, {")", ","}) &&
       before.rfind('(') + 1 > before.rfind('\n') + 1) {
     return true;
   }
@@ -106,9 +106,7 @@ bool stands_as_value(std::string_view text, Span span, Rarity rarity) {
 
 }  // namespace
 
-KnownSecrets::KnownSecrets(std::span<const std::pair<std::string, std::string>> settings) {
-  for (const auto& [key, value] : settings) learn_setting(key, value);
-}
+KnownSecrets::KnownSecrets(std::span<const std::pair<std::string, std::string>> settings) { learn_settings(settings); }
 
 const KnownSecrets& KnownSecrets::none() {
   static const KnownSecrets none;
@@ -123,6 +121,10 @@ void KnownSecrets::learn(std::string_view text, std::span<const Secret> secrets)
 
 void KnownSecrets::learn_setting(std::string_view key, std::string_view value) {
   is_secret_setting(key, value) ? learn_value(secrets::unquoted(value), Secret::Form::kValue) : learn_from(value);
+}
+
+void KnownSecrets::learn_settings(std::span<const std::pair<std::string, std::string>> settings) {
+  for (const auto& [key, value] : settings) learn_setting(key, value);
 }
 
 void KnownSecrets::learn_value(std::string_view value, Secret::Form form) {

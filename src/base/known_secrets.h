@@ -46,6 +46,7 @@ class KnownSecrets {
   /// `secrets` are those of `text`.
   void learn(std::string_view text, std::span<const Secret> secrets);
   void learn_setting(std::string_view key, std::string_view value);
+  void learn_settings(std::span<const std::pair<std::string, std::string>> settings);
 
   /// Forgets the values, up to that rarity, that are a word of `name` or would be masked in it.
   void spare(std::string_view name, Rarity rarest);

@@ -142,7 +142,13 @@ class InputReader {
     if (const std::string* reason = skips_.find(input.path)) {
       reading.report.accepted.push_back({input.path, *reason});
     } else if (input.project) {
-      read_dbt_project(*input.project, [&](const std::string& path) { return open(path, *input.terms); }, reading);
+      const auto open_and_keep = [&](const std::string& path) {
+        absl::StatusOr<InputFile> file = open(path, *input.terms);
+        if (file.ok() && (path.ends_with("dbt_project.yml") || path.ends_with("profiles.yml")))
+          input.project_files.push_back(file->text);
+        return file;
+      };
+      read_dbt_project(*input.project, open_and_keep, reading);
       input.was_read = true;
     } else if (input.in_folder && is_opaque(extension_of(input.path))) {
       pass_over(input, why_unread_by_name(input.path));

@@ -28,6 +28,8 @@ struct Input {
   /// Whether a reader took something from it. If not, the report of `reading` lists it as unread, accepted or skipped.
   bool was_read = false;
   Reading reading;
+  /// The files that configure `project`.
+  std::vector<Place> project_files;
 };
 
 bool is_metastore(const Source& source);

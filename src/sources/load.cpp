@@ -122,6 +122,19 @@ absl::Status load_estate(EstateInputs& inputs, const LoadOptions& options, Estat
   return absl::OkStatus();
 }
 
+/// The texts that may hold a secret and yet leave no fact.
+std::vector<Place> texts_of(std::span<const Input> inputs, const std::map<std::string, EstateInputs>& estates) {
+  std::vector<Place> texts;
+  for (const Input& input : inputs) texts.insert(texts.end(), input.project_files.begin(), input.project_files.end());
+  for (const auto& [name, estate] : estates) {
+    for (const Script& script : estate.scripts) {
+      texts.push_back(script.text);
+      if (script.pieces) texts.insert(texts.end(), script.pieces->begin(), script.pieces->end());
+    }
+  }
+  return texts;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<const catalog::Warehouse>> load(const std::vector<Source>& sources,
@@ -149,12 +162,9 @@ absl::StatusOr<std::unique_ptr<const catalog::Warehouse>> load(const std::vector
   }
   accept_errors(accepted_files, builder.report());
   const auto secrets = std::make_shared<KnownSecrets>(options.settings);
+  for (const Source& source : sources) secrets->learn_settings(source.settings);
   std::unique_ptr<const catalog::Warehouse> warehouse = std::move(builder).build(secrets);
-  std::vector<const Script*> scripts;
-  for (const auto& [name, estate] : estates) {
-    for (const Script& script : estate.scripts) scripts.push_back(&script);
-  }
-  learn_secrets(*warehouse, scripts, options.threads, *secrets);
+  learn_secrets(*warehouse, texts_of(*inputs, estates), options.threads, *secrets);
   return warehouse;
 }
 

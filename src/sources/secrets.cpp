@@ -166,16 +166,11 @@ class NameSparer {
 
 }  // namespace
 
-void learn_secrets(const catalog::Warehouse& warehouse, std::span<const Script* const> scripts, unsigned threads,
+void learn_secrets(const catalog::Warehouse& warehouse, std::span<const Place> texts, unsigned threads,
                    KnownSecrets& known) {
   SecretLearner learner(known);
   FactWalk<SecretLearner>(learner).walk(warehouse);
-  for (const Script* script : scripts) {
-    learner.visit({}, script->text);
-    for (const auto& [key, value] : script->settings) known.learn_setting(key, value);
-    if (!script->pieces) continue;
-    for (const Place& piece : *script->pieces) learner.visit({}, piece);
-  }
+  for (const Place& text : texts) learner.visit({}, text);
   learner.read_texts(threads);
   if (known.empty()) return;
   NameSparer sparer(known);

@@ -145,6 +145,8 @@ const std::vector<std::string> kNearMisses = {
     "regexp_replace(password,'password=[^&]*','password=xxx')",
     "regexp_replace(password, password=[^&]*, password=xxx, 1)",
     "WHERE url LIKE '%?token=abc%' OR url NOT LIKE ANY ('a%', 's3a://key:a%@%')",
+    "concat(url, &token=, token), RLIKE(url, ;password=abc)",
+    "WHERE password NOT IN ('', 'NULL', 'unknown')",
     "WHERE url RLIKE 'x;password=abc'",
     "WITH SERDEPROPERTIES ('mapping.token' = 'access_token', 'mapping.password'='pw')",
     "TBLPROPERTIES ('write.metadata.metrics.column.password' = 'full')",
@@ -223,8 +225,8 @@ TEST(KnownSecrets, AWeakValueIsMaskedOnlyWhereItCanBeNothingElse) {
     expect_masked(common, {absl::StrCat("f(", common, ", '", common, "')")});
 
   KnownSecrets known;
-  known.learn_from("WHERE password = 'expired'");
-  EXPECT_EQ(known.mask("(password = expired) status = 'expired'"), "(password = <redacted>) status = 'expired'");
+  known.learn_from("WHERE password = 'tiger'");
+  EXPECT_EQ(known.mask("(password = tiger) status = 'tiger'"), "(password = <redacted>) status = 'tiger'");
 }
 
 TEST(KnownSecrets, ANameIsSparedUpToARarity) {

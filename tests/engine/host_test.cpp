@@ -244,6 +244,15 @@ TEST_F(OverAHost, TheHostIsCalledOnItsOwnStackAndMayThrow) {
   expect("SELECT * FROM mart.other", Verdict::kUnknown, "threw");
 }
 
+TEST_F(OverAHost, ASecretStaysOutOfColumnNamesAndHidesNoTable) {
+  const Analysis own =
+      engine.analyze({.query = {.sql = "SELECT aes_encrypt('a', 'x7Kp2Qr9z1x7Kp2Q')", .dialect = Dialect::kSpark}});
+  EXPECT_THAT(own.columns.at(0).name, HasSubstr("<redacted>"));
+  EXPECT_THAT(own.sql, HasSubstr("x7Kp2Qr9z1x7Kp2Q"));
+  const Analysis named = ask("SELECT aes_encrypt('a', 'hr.pay') FROM hr.pay");
+  EXPECT_THAT(named.reads, testing::ElementsAre("hr.pay"));
+}
+
 TEST_F(OverAHost, AViewsSecretIsNeitherShownNorReplaced) {
   host->set_view("mart.keyed", "SELECT * FROM csv.`s3a://key:madeup@elsewhere/x`");
   const Analysis analysis = ask("SELECT * FROM mart.keyed");

@@ -102,6 +102,14 @@ std::string_view value_at(std::string_view text, std::string_view before, bool i
   return before.ends_with(';') ? value_in_connection_string(text) : value_until(text, "; \t\r\n");
 }
 
+/// An engine names a column after its expression, without the quotes: `concat(url, &token=, token)`.
+bool is_in_column_name(std::string_view line) {
+  line.remove_prefix(line.find_last_of("'\"`") + 1);
+  const std::size_t open = line.find('(');
+  return open != kNone && open > 0 && in_word(line[open - 1]) &&
+         std::ranges::count(line, '(') > std::ranges::count(line, ')') && !contains_any(line, {"://", "jdbc:"});
+}
+
 /// For a pattern that stands outside its statement, as in the name that an engine gives a column.
 bool reads_like_pattern(std::string_view value, std::string_view before) {
   if (is_in_jdbc_url(before) && !contains_any(value, {"[^", ".*"})) return false;
@@ -133,6 +141,8 @@ bool examine_assignment(Scan& scan, std::string_view key, KeyKind kind, std::siz
       kind != KeyKind::kSecretInQuery && (starts_with_any(key, {"--", "-D"}) || is_in_jdbc_url(before) ||
                                           is_in_pairs(scan, scan.begin_of(key)) || is_environment_variable(scan, key));
   if (!is_setting && (equals != scan.end_of(key) || (!in_query && !is_listed))) return false;
+  const std::string_view line = scan.line_before(scan.begin_of(key));
+  if ((in_query || before.ends_with(';')) && is_in_column_name(line)) return true;
   const std::size_t begin = is_setting ? scan.text().find_first_not_of(" \t", equals + 1) : equals + 1;
   if (begin >= scan.text().size()) return false;
   // In `'password=x'`, the letter is the value and no prefix of a string.
@@ -143,7 +153,7 @@ bool examine_assignment(Scan& scan, std::string_view key, KeyKind kind, std::siz
   const std::string_view value = is_in_escaped_quotes
                                      ? inner.substr(0, std::min(inner.find(text.substr(0, 2)), inner.find('\n')))
                                      : value_at(text, before, in_query);
-  if (!reads_like_pattern(value, scan.line_before(scan.begin_of(key)))) scan.add_value(key, value);
+  if (!reads_like_pattern(value, line)) scan.add_value(key, value);
   scan.cover(value);
   return true;
 }

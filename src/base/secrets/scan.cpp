@@ -102,6 +102,10 @@ void Scan::add_value(std::string_view key, std::string_view value, Secret::Form 
 void Scan::add_compared(std::string_view key, std::string_view value) {
   const KeyKind kind = classify_key(key);
   if (kind < KeyKind::kSecretAsOption) return;
+  // Such a column may hold its own state in the place of a value.
+  if (is_any(value,
+             {"unknown", "empty", "missing", "invalid", "expired", "disabled", "locked", "not set", "undefined"}))
+    return;
   const bool mixes = std::ranges::any_of(value, absl::ascii_isdigit) && std::ranges::any_of(value, absl::ascii_isalpha);
   const bool may_be_short = kind == KeyKind::kSecret || (mixes && !ends_with_any(key, {"token"}));
   if (value == kSecretMask || value.size() >= (may_be_short ? kShortestPassword : kShortestToken))
