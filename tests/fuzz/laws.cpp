@@ -16,6 +16,7 @@
 #include "parser/parser.h"
 #include "parser/tokens/scanner.h"
 #include "parser/tokens/tokenize.h"
+#include "sources/definitions.h"
 #include "viewshed/viewshed.h"
 #include "viewshed/write.h"
 
@@ -183,6 +184,30 @@ std::string a_file_survives_a_snapshot(std::string_view text) {
   return survives_a_snapshot(Warehouse::load({file}, {.threads = 1}), text);
 }
 
+/// Whatever a file of this name holds, its gaps point into it, and its snapshot has the same views and is as complete.
+std::string gaps_hold(const std::string& name, std::string_view text) {
+  const Result<Warehouse> read = Warehouse::load({{name, std::string(text)}}, {.threads = 1});
+  if (std::string breach = survives_a_snapshot(read, text); !breach.empty() || !read.value) return breach;
+  const Coverage coverage = read.value->audit().coverage;
+  if (!read.value->errors().empty() && coverage.is_complete()) return "an error leaves the audit complete";
+  for (const Error& error : read.value->errors()) {
+    if (error.position.file != name) return "an error names another file: " + error.message;
+  }
+  std::ostringstream snapshot;
+  read.value->snapshot(snapshot);
+  const Result<Warehouse> again = Warehouse::load({{"snapshot.jsonl", snapshot.str()}}, {.threads = 1});
+  return again.value && again.value->audit().coverage.is_complete() && !coverage.is_complete()
+             ? "its snapshot loses a gap"
+             : "";
+}
+
+/// No text hides a definition that stands after it, and none makes the search point outside it.
+std::string a_definition_is_found(std::string_view text) {
+  if (sources::find_definition(text).value_or(0) > text.size()) return "a definition lies past the end";
+  const std::string longer = absl::StrCat(text, "\n\nCREATE VIEW v AS SELECT 1");
+  return sources::find_definition(longer) ? "" : "the definition after it is not found";
+}
+
 std::string a_metastore_survives_a_snapshot(std::string_view script) {
   const ScriptedMetastore server(script);
   const Options options{.settings = {{"viewshed.metastore.connections", "1"},
@@ -204,6 +229,16 @@ std::span<const Law> laws() {
       {"plans", a_plan_has_every_view},
       {"locations", canonical_locations_are_stable},
       {"readers", a_file_survives_a_snapshot},
+      {"script", [](std::string_view text) { return gaps_hold("input.sql", text); }},
+      {"notebook", [](std::string_view text) { return gaps_hold("notebook.sql", text); }},
+      {"python", [](std::string_view text) { return gaps_hold("input.py", text); }},
+      {"scala", [](std::string_view text) { return gaps_hold("input.scala", text); }},
+      {"ipynb", [](std::string_view text) { return gaps_hold("input.ipynb", text); }},
+      {"shell", [](std::string_view text) { return gaps_hold("input.sh", text); }},
+      {"yaml", [](std::string_view text) { return gaps_hold("input.yml", text); }},
+      {"dbt-model", [](std::string_view text) { return gaps_hold("model.sql", text); }},
+      {"dbt-manifest", [](std::string_view text) { return gaps_hold("manifest.json", text); }},
+      {"definitions", a_definition_is_found},
       {"metastore", a_metastore_survives_a_snapshot},
   });
   return kLaws;

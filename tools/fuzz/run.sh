@@ -12,8 +12,8 @@ case $law in
     seeds+=(examples/warehouse tests/api/snapshots)
     [[ ! -d $shared ]] || seeds+=("$shared/samples")
     ;;
-  metastore) bytes=4096 ;;
-  locations) bytes=256 ;;
+  metastore | script | notebook | python | scala | ipynb | shell | yaml | dbt-*) bytes=4096 ;;
+  locations | definitions) bytes=256 ;;
   *)
     bytes=800
     python tools/fuzz/seeds.py "$shared/corpus" "$law" "$work/corpus"
