@@ -1,7 +1,8 @@
 """Counts the views in checkouts of other people's repositories, and says how many of them viewshed lists.
 
 The count shares nothing with viewshed: see `view_count.py`. A view is a name in a file, so two files that define one
-name count twice. viewshed lists a view if its snapshot has that name at that file, or its audit declines it there.
+name count twice. viewshed lists a view if its snapshot has that name at that file. Where another file's definition of the
+name is the one that stands, the view is counted apart.
 """
 
 import argparse
@@ -19,7 +20,7 @@ COLUMNS = (
     "Repository",
     "Views",
     "Listed, no flags",
-    "Listed from another file",
+    "With those listed from another file",
     "Outside dbt macros",
     "Analysed, variables set",
     "Of these, broken",
@@ -59,7 +60,7 @@ class Viewshed(NamedTuple):
             print(f"{self.checkout.name}: {audit.stderr.strip()}", file=sys.stderr)
             return []
         coverage = json.loads(audit.stdout)["coverage"]
-        statuses = dict.fromkeys(map(unquoted, coverage["broken"]), "broken")
+        statuses = dict.fromkeys(map(unquoted, coverage.get("broken", [])), "broken")
         statuses.update((unquoted(entry["object"]), "declined") for entry in coverage["declined"])
         views = []
         for line in self.run("snapshot", "-o", "-").stdout.split("\n"):
@@ -132,7 +133,8 @@ def share(part: int, whole: int) -> str:
 
 def print_row(name: str, row: Row, *rest: object) -> None:
     listed, analysed = share(row.listed, row.views), share(row.analysed, row.outside_macros)
-    cells = (name, row.views, listed, row.listed_elsewhere, row.outside_macros, analysed, row.broken, *rest)
+    by_name = share(row.listed + row.listed_elsewhere, row.views)
+    cells = (name, row.views, listed, by_name, row.outside_macros, analysed, row.broken, *rest)
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 

@@ -25,6 +25,11 @@ if [[ ${2:-} == planted ]]; then
   exec python bench/plant_bypasses.py "$build/bench/planted" --views 100000 --audit "$build/viewshed"
 fi
 
+if [[ ${2:-} == repositories ]]; then
+  tools/python-environment.sh build/environments/repositories bench/requirements-repositories.txt
+  exec build/environments/repositories/bin/python bench/repositories.py "$build/viewshed" "${@:3}"
+fi
+
 # Compiled sqlglot replaces the modules of the pure one, so it needs an environment of its own.
 tools/python-environment.sh build/environments/peers bench/speed/requirements.txt
 tools/python-environment.sh build/environments/compiled bench/speed/requirements-compiled.txt

@@ -118,6 +118,7 @@ void add_gaps_of_views(std::span<const ResolvedView> views, const catalog::Accep
 /// A fault at one place of an export is declined there, and also leaves its file unread.
 void add_gaps_of_sources(const catalog::LoadReport& report, Excerpts& excerpts, Coverage& coverage) {
   absl::flat_hash_set<std::string_view> unread;
+  absl::flat_hash_set<std::pair<std::string, std::string>> said;
   for (const Problem& error : report.errors) {
     const Place& place = error.place;
     const bool is_unread =
@@ -126,9 +127,11 @@ void add_gaps_of_sources(const catalog::LoadReport& report, Excerpts& excerpts, 
       coverage.unread.push_back({place.source->name(), excerpts.message_of(error)});
       if (error.code == ProblemCode::kUnreadFile && place.span.end == 0) continue;
     }
-    coverage.declined.push_back({.object = place.source ? where(place) : "sources",
-                                 .reason = excerpts.message_of(error),
-                                 .position = position_of(place)});
+    Coverage::Declined gap{.object = place.source ? where(place) : "sources",
+                           .reason = excerpts.message_of(error),
+                           .position = position_of(place)};
+    // A function's statement is replayed at each call.
+    if (said.emplace(gap.object, gap.reason).second) coverage.declined.push_back(std::move(gap));
   }
   for (const auto& [subject, reason] : report.accepted)
     coverage.accepted.push_back({.object = subject, .reason = reason});

@@ -7,6 +7,24 @@
 #include <algorithm>
 
 namespace viewshed::analyzer {
+namespace {
+
+/// Whether the name holds a placeholder with no value.
+bool is_open(std::string_view name) { return name.find_first_of("${") != std::string_view::npos; }
+
+/// With `*` from the first placeholder to the end of the last.
+std::string pattern_of(std::string_view name) {
+  if (!is_open(name)) return std::string(name);
+  const std::size_t end = name.rfind('}');
+  const std::string_view rest = end == std::string_view::npos ? "" : name.substr(end + 1);
+  return absl::StrCat(name.substr(0, name.find_first_of("${")), "*", is_open(rest) ? "" : rest);
+}
+
+bool fits(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+}
+
+}  // namespace
 
 std::string_view how_to_place(const resolver::PathRead& path) {
   if (path.location.unknown.empty() || path.location.has_unknown_mount) {
@@ -34,16 +52,33 @@ std::optional<Problem> unknown_path_in(const resolver::Summary& view) {
 }
 
 ViewGaps::ViewGaps(const catalog::Estate& estate) {
-  for (const catalog::Table* table : estate.tables()) databases_.insert(table->name.database);
-  for (const catalog::View* view : estate.views()) databases_.insert(view->name.database);
+  const auto add = [this](const ObjectName& name) {
+    databases_.insert(name.database);
+    if (is_open(name.name)) {
+      open_names_.insert({pattern_of(name.database), pattern_of(name.name)});
+    } else if (is_open(name.database)) {
+      open_databases_[name.name].push_back(pattern_of(name.database));
+    }
+  };
+  for (const catalog::Table* table : estate.tables()) add(table->name);
+  for (const catalog::View* view : estate.views()) add(view->name);
   for (const auto& [name, database] : estate.facts().databases) {
     if (!database.assumed) {
       databases_.insert(database.name);
-    } else if (catalog::find_property(database.properties, "viewshed.partial") != nullptr) {
-      // A source names tables in it that it does not define.
+    } else if (catalog::find_property(database.properties, catalog::kPartlyGiven) != nullptr) {
       databases_.erase(database.name);
     }
   }
+}
+
+bool ViewGaps::may_exist(const ObjectName& name) const {
+  const auto fits_database = [&](const std::string& pattern) { return fits(pattern, name.database); };
+  const auto fits_name = [&](const ObjectName& open) {
+    return fits_database(open.database) && fits(open.name, name.name);
+  };
+  const auto databases = open_databases_.find(name.name);
+  return !databases_.contains(name.database) || std::ranges::any_of(open_names_, fits_name) ||
+         (databases != open_databases_.end() && std::ranges::any_of(databases->second, fits_database));
 }
 
 ViewGap ViewGaps::of(const resolver::Summary& view) const {
@@ -52,7 +87,7 @@ ViewGap ViewGaps::of(const resolver::Summary& view) const {
   for (const resolver::Input& input : view.inputs) {
     // The names in a declined text may hold placeholders.
     if (view.status == Status::kDeclined) break;
-    if (!input.missing.name.empty() && !databases_.contains(input.missing.database)) gap.missing.push_back(&input);
+    if (!input.missing.name.empty() && may_exist(input.missing)) gap.missing.push_back(&input);
   }
   // Each missing name is one problem.
   gap.is_broken = view.status == Status::kBroken && view.problems.size() > gap.missing.size();

@@ -41,8 +41,14 @@ class ViewGaps {
   [[nodiscard]] ViewGap of(const resolver::Summary& view) const;
 
  private:
+  /// Whether a table that no source defines may exist all the same.
+  [[nodiscard]] bool may_exist(const ObjectName& name) const;
+
   /// Those that a source defines, or that hold a table or a view.
   absl::flat_hash_set<std::string_view> databases_;
+  /// Patterns for the names that hold placeholders. Where only the database does, they are kept by the table's name.
+  absl::flat_hash_set<ObjectName> open_names_;
+  absl::flat_hash_map<std::string_view, std::vector<std::string>> open_databases_;
 };
 
 /// The user's reasons for gaps, by patterns of names.

@@ -40,8 +40,12 @@ std::optional<Problem> parse_in(sources::script::Session& session, const Place& 
   if (parsed.error) return api::unset_variable_in(substituted, parsed.error->place.span).value_or(*parsed.error);
   if (const auto* set = std::get_if<ast::Set>(&parsed.statement->node)) {
     set->value ? session.set(set->key, *set->value) : session.reset(set->key);
+    return std::nullopt;
   }
-  return std::nullopt;
+  using sources::script::Placeholder;
+  // One that is neither a value nor a path may stand for any SQL.
+  const auto name = std::ranges::find(substituted.unset, Placeholder::Role::kName, &Placeholder::role);
+  return name == substituted.unset.end() ? std::nullopt : api::unset_variable_in(substituted, name->span);
 }
 
 // Each of these returns what is wrong with the record, if anything.

@@ -15,6 +15,57 @@
 namespace viewshed {
 namespace {
 
+/// Names up to three, and fewer if they are long.
+std::string short_list_of(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostBytes = 120;
+  std::size_t shown = 3;
+  while (shown > 1 && list_of(names, names.size(), shown).size() > kMostBytes) --shown;
+  return list_of(names, names.size(), shown);
+}
+
+/// What was declined for want of a variable, or of `dbt compile`: one step closes all of either kind.
+class CommonCauses {
+ public:
+  explicit CommonCauses(const std::vector<Coverage::Declined>& declined) {
+    absl::flat_hash_set<std::string_view> uncompiled_reasons;
+    for (const Coverage::Declined& item : declined) {
+      if (const std::string_view variable = unset_variable_of(item.reason); !variable.empty()) {
+        ++uses_[variable];
+      } else if (item.reason.ends_with(kCompileAdvice)) {
+        uncompiled_reasons.insert(item.reason);
+        uncompiled_.push_back(item.object);
+      }
+    }
+    constexpr std::size_t kFewestReasons = 4;
+    if (uses_.size() < kFewestReasons) uses_.clear();
+    if (uncompiled_reasons.size() < kFewestReasons) uncompiled_.clear();
+  }
+
+  [[nodiscard]] bool covers(std::string_view reason) const {
+    return uses_.contains(unset_variable_of(reason)) || (!uncompiled_.empty() && reason.ends_with(kCompileAdvice));
+  }
+
+  void append_to(std::vector<std::string>& lines) const {
+    constexpr std::size_t kMostVariables = 12;
+    std::vector<std::pair<std::string_view, std::size_t>> by_use(uses_.begin(), uses_.end());
+    std::ranges::stable_sort(by_use, std::greater(), [](const auto& use) { return use.second; });
+    std::vector<std::string> variables;
+    for (const auto& [variable, count] : by_use) variables.push_back(absl::StrCat(variable, " (", count, ")"));
+    if (!variables.empty()) {
+      lines.push_back(absl::StrCat("views and statements that need the variables ",
+                                   list_of(variables, variables.size(), kMostVariables),
+                                   ": give each a value with --set NAME=VALUE"));
+    }
+    if (!uncompiled_.empty()) {
+      lines.push_back(absl::StrCat(short_list_of(uncompiled_), ": only dbt can work them out; ", kCompileAdvice));
+    }
+  }
+
+ private:
+  std::map<std::string_view, std::size_t> uses_;
+  std::vector<std::string> uncompiled_;
+};
+
 class ReasonList {
  public:
   explicit ReasonList(Lines lines) : lines_(lines) {}
@@ -35,8 +86,7 @@ class ReasonList {
       for (const Group& group : std::span(groups_).subspan(kMostLines)) left_out += group.objects.size();
       groups_.resize(kMostLines);
     }
-    for (const auto& [reason, objects] : groups_)
-      lines.push_back(absl::StrCat(list_of(objects, objects.size()), ": ", reason));
+    for (const auto& [reason, objects] : groups_) lines.push_back(absl::StrCat(short_list_of(objects), ": ", reason));
     if (left_out > 0) lines.push_back(absl::StrCat("and ", left_out, " more, which 'audit --verbose' lists"));
   }
 
@@ -88,12 +138,17 @@ std::vector<std::string> gap_lines(const Coverage& coverage, Lines lines) {
                              ", which no source gives; add the database's DDL or export"));
   }
   ReasonList declined(lines);
-  for (const Coverage::Declined& item : coverage.declined) declined.add(item.object, item.estate, item.reason);
+  const std::vector<Coverage::Declined> none;
+  const CommonCauses common(lines == Lines::kGrouped ? coverage.declined : none);
+  for (const Coverage::Declined& item : coverage.declined) {
+    if (!common.covers(item.reason)) declined.add(item.object, item.estate, item.reason);
+  }
 
   ReasonList paths(lines);
   for (const Coverage::Declined& item : coverage.unknown_paths) paths.add(item.object, item.estate, item.reason);
 
   std::vector<std::string> all;
+  common.append_to(all);
   for (ReasonList* list : {&unread, &missing, &declined, &paths}) std::move(*list).append_to(all);
   return all;
 }

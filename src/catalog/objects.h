@@ -56,6 +56,9 @@ struct Database {
   bool assumed = false;
 };
 
+/// A property of an assumed database: its sources are known to define only some of its tables.
+inline constexpr std::string_view kPartlyGiven = "viewshed.partial";
+
 /// Properties of a database that Glue federates: the metastore's name for it, and the connection to the metastore.
 inline constexpr std::string_view kFederatedFrom = "FederatedDatabase.Identifier";
 inline constexpr std::string_view kFederatedThrough = "FederatedDatabase.ConnectionName";

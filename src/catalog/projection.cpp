@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "base/wording.h"
 #include "catalog/glob.h"
 
 namespace viewshed::catalog {
@@ -71,6 +72,9 @@ class LocationTemplate {
     end_ = rest;
   }
 
+  /// A `${name}` in it that is no column, and so was left for a deployment to fill in. Empty if there is none.
+  [[nodiscard]] const std::string& placeholder() const { return placeholder_; }
+
   [[nodiscard]] std::vector<ProjectedPartitions> expand() const {
     std::vector<ProjectedPartitions> all;
     all.reserve(combinations_);
@@ -90,6 +94,8 @@ class LocationTemplate {
     const std::string& name = entry->first;
     const std::string type = absl::AsciiStrToLower(absl::StripAsciiWhitespace(setting(name, "type")));
     ProjectedColumn& column = columns_.emplace_back();
+    const auto is_named = [&](const Field& field) { return absl::EqualsIgnoreCase(field.name, name); };
+    if (type.empty() && placeholder_.empty() && std::ranges::none_of(table_.columns, is_named)) placeholder_ = written;
     if (type == "integer") {
       column.pattern = "[-0-9]*";
     } else if (type == "date" && !setting(name, "format").empty()) {
@@ -136,9 +142,17 @@ class LocationTemplate {
   /// Each placeholder's column, with the text before it.
   std::vector<std::pair<std::string_view, std::size_t>> parts_;
   std::string_view end_;
+  std::string placeholder_;
   std::size_t combinations_ = 1;
   bool has_wildcard_ = false;
 };
+
+const Property* template_of(const Table& table) {
+  if (!projects_partitions(table)) return nullptr;
+  const Property* text =
+      projection_property(table, "storage.location.template", "partition_projection_location_template");
+  return text == nullptr || absl::StripAsciiWhitespace(text->value).empty() ? nullptr : text;
+}
 
 }  // namespace
 
@@ -148,11 +162,18 @@ bool projects_partitions(const Table& table) {
 }
 
 std::vector<ProjectedPartitions> projected_partitions(const Table& table) {
-  if (!projects_partitions(table)) return {};
-  const Property* text =
-      projection_property(table, "storage.location.template", "partition_projection_location_template");
-  if (text == nullptr || absl::StripAsciiWhitespace(text->value).empty()) return {};
-  return LocationTemplate(table, *text).expand();
+  const Property* text = template_of(table);
+  if (text == nullptr) return {};
+  const LocationTemplate locations(table, *text);
+  return locations.placeholder().empty() ? locations.expand() : std::vector<ProjectedPartitions>();
+}
+
+std::optional<Problem> placeholder_in_projection(const Table& table) {
+  const Property* text = template_of(table);
+  if (text == nullptr) return std::nullopt;
+  const std::string name = LocationTemplate(table, *text).placeholder();
+  if (name.empty()) return std::nullopt;
+  return Problem{ProblemCode::kUndefinedVariable, describe_unset(name), text->place};
 }
 
 }  // namespace viewshed::catalog

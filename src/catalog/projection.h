@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
+#include "base/problem.h"
 #include "catalog/objects.h"
 
 /// Partition projection: Athena and Trino work out where partitions lie from the table's properties.
@@ -22,5 +24,8 @@ bool projects_partitions(const Table& table);
 /// The places that the table's location template stands for. None if it has no template, since they are then in its
 /// location. Listed values are spelled out, up to `kMaxProjectedPartitions` combinations.
 std::vector<ProjectedPartitions> projected_partitions(const Table& table);
+
+/// A `${name}` in the table's location template that is no column. Its partitions could then be anywhere.
+std::optional<Problem> placeholder_in_projection(const Table& table);
 
 }  // namespace viewshed::catalog

@@ -13,6 +13,7 @@ namespace viewshed::report {
 namespace {
 
 constexpr std::size_t kFewestInPattern = 4;
+constexpr std::string_view kScriptRule = "script-reads-table-by-path";
 
 bool is_pair(const Finding& finding) { return finding.rule == "tables-share-files" && finding.tables_count == 2; }
 
@@ -40,9 +41,13 @@ std::array<std::string, 2> patterns_of(const Finding& finding) {
     return {one == other ? "" : with_terms(absl::StrCat(std::min(one, other), ".\n", std::max(one, other))),
             with_terms(difference_of(finding.object, finding.target))};
   }
+  if (finding.rule == kScriptRule) return {with_terms("")};
   const std::size_t name = finding.message.find(finding.object);
   if ((finding.rule != "view-not-analyzed" && finding.rule != "view-broken") || name == std::string::npos) return {};
-  return {with_terms(finding.message.substr(name + finding.object.size()))};
+  const std::string_view remedy = !unset_variable_of(finding.message).empty() ? "--set"
+                                  : finding.message.ends_with(kCompileAdvice) ? kCompileAdvice
+                                                                              : "";
+  return {remedy.empty() ? "" : with_terms(remedy), with_terms(finding.message.substr(name + finding.object.size()))};
 }
 
 void tell_of_others(Finding& first, std::span<const Finding* const> others) {
@@ -50,7 +55,8 @@ void tell_of_others(Finding& first, std::span<const Finding* const> others) {
   for (const Finding* other : others) {
     names.push_back(is_pair(first) ? absl::StrCat(other->object, " with ", other->target) : other->object);
   }
-  absl::StrAppend(&first.message, " (and ", count_of(others.size(), is_pair(first) ? "more pair" : "more view"),
+  const std::string_view single = first.rule == kScriptRule ? "more table" : "more view";
+  absl::StrAppend(&first.message, " (and ", count_of(others.size(), is_pair(first) ? "more pair" : single),
                   " like it)");
   first.notes.push_back(absl::StrCat("the others are ", list_of(names, names.size()), "; --verbose gives each"));
 }

@@ -43,7 +43,7 @@ constexpr auto kOwnSigns = std::to_array<Signs>({
      "create widget|set spark . databricks .|create external location|create volume|create external volume|"
      "apply changes into|auto cdc into|create flow|with metrics language"},
     {kTrino,
-     "view \" as|view \" (|\" . \"|. \" as|) as \"|cross join unnest (|with ( format =|external_location =|"
+     "view \"|. \"|) as \"|cross join unnest (|with ( format =|external_location =|"
      "awsdatacatalog .|security definer as|security invoker as|using external function|multi dialect view|unload ("},
     {kAnyOwn,
      "location '|location \"|stored as|stored by|row format|tblproperties|lateral view|partitioned by|set hive .|"
@@ -57,7 +57,9 @@ constexpr auto kOtherSigns = std::to_array<Signs>({
     {"Redshift", "diststyle|distkey (|sortkey (|with no schema binding"},
     {"PostgreSQL",
      "pg_catalog .|language plpgsql|set client_encoding|set search_path|set statement_timeout|create extension|"
-     "bigserial|serial primary|serial not null|on conflict|:: regclass|with time zone default|using btree"},
+     "bigserial|serial primary|serial not null|on conflict|:: regclass|with time zone default|using btree|"
+     "jsonb|timestamptz|table public . \""},
+    {"Db2", "create or replace variable|distribute by hash (|organize by row|organize by column"},
     {"SQL Server",
      "set ansi_nulls|set nocount|set quoted_identifier|[ dbo ]|nvarchar (|[ nvarchar ]|create or alter|openrowset (|"
      "nonclustered|primary key clustered|object_id ("},
@@ -119,6 +121,21 @@ bool has_own_signs(const absl::flat_hash_set<std::string_view>& engines) {
   return engines.contains(kAnyOwn) || engines.contains(kDatabricks) || engines.contains(kSpark);
 }
 
+/// Whether a statement that Hive refuses gets further where `"…"` is a name.
+bool quotes_names(const Place& text) {
+  if (!absl::StrContains(text.text(), '"')) return false;
+  parser::StatementSplitter splitter(text);
+  while (const auto piece = splitter.next({})) {
+    const Place statement = text.at(piece->span);
+    if (piece->error || !absl::StrContains(statement.text(), '"')) continue;
+    const std::optional<Problem> in_hive = parser::parse_statement(statement, {}).error;
+    if (!in_hive) continue;
+    const std::optional<Problem> in_trino = parser::parse_statement(statement, {.dialect = Dialect::kTrino}).error;
+    if (!in_trino || in_trino->place.span.begin > in_hive->place.span.begin) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 OwnEngine own_engine_of(std::span<const Place> texts) {
@@ -126,7 +143,10 @@ OwnEngine own_engine_of(std::span<const Place> texts) {
   for (const Place& text : texts) engines.merge(engines_in(sample_of(text)));
   if (engines.contains(kDatabricks)) return {Dialect::kSpark, true};
   if (engines.contains(kSpark)) return {Dialect::kSpark};
-  return {engines.contains(kTrino) ? Dialect::kTrino : Dialect::kHive};
+  const auto shows_trino = [](const Place& text) { return quotes_names(sample_of(text)); };
+  const bool is_trino =
+      engines.contains(kTrino) || (!engines.contains(kAnyOwn) && std::ranges::any_of(texts, shows_trino));
+  return {is_trino ? Dialect::kTrino : Dialect::kHive};
 }
 
 std::string_view other_engine_in(const Place& text) {

@@ -8,6 +8,7 @@
 
 #include "base/secrets.h"
 #include "base/wording.h"
+#include "catalog/projection.h"
 #include "sources/acceptance.h"
 #include "sources/decoding.h"
 #include "sources/inputs.h"
@@ -119,6 +120,11 @@ absl::Status load_estate(EstateInputs& inputs, const LoadOptions& options, Estat
   merger.apply_own_grants();
   replay_scripts(inputs.scripts, estate, report);
   merger.apply_own_grants();
+  std::map<ObjectName, Problem> open_templates;
+  for (const auto& [name, table] : estate.tables) {
+    if (std::optional<Problem> gap = catalog::placeholder_in_projection(table)) open_templates.emplace(name, *gap);
+  }
+  for (auto& [name, gap] : open_templates) report.errors.push_back(std::move(gap));
   return absl::OkStatus();
 }
 

@@ -192,7 +192,8 @@ std::string why_infrastructure_is_unread(const InputFile& file) {
   if (is_listed(file.extension, ".md .rst .adoc .html .htm")) return {};
   const std::string_view sign = first_found(
       file.text.text(),
-      "aws_glue_catalog_table|aws_glue_catalog_database|aws_glue_partition|aws_lakeformation_|awscc_lakeformation_|"
+      "\"aws_glue_catalog_table\"|\"aws_glue_catalog_database\"|\"aws_glue_partition\"|resource aws_glue_|"
+      "aws_lakeformation_|awscc_lakeformation_|"
       "\"databricks_sql_table\"|\"databricks_table\"|\"databricks_grant|\"databricks_sql_permissions\"|"
       "\"databricks_mount\"|\"databricks_aws_s3_mount\"|\"databricks_azure_adls_gen|\"databricks_azure_blob_mount\"|"
       "\"databricks_external_location\"|\"ranger_policy\"|AWS::Glue::Table|AWS::Glue::Partition|AWS::Glue::Database|"

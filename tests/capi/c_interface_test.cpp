@@ -21,8 +21,12 @@ std::string take(char* reply) {
 
 class CInterface : public testing::Test {
  protected:
-  void SetUp() override {
+  void SetUp() override { load(json::array()); }
+
+  void load(const json& accept) {
+    viewshed_close(warehouse);
     const json request = {{"dialect", "spark"},
+                          {"accept", accept},
                           {"sources",
                            {{{"path", "w.sql"},
                              {"text",
@@ -72,9 +76,11 @@ TEST_F(CInterface, AnswersAboutAccess) {
   const auto verdict = [&](const char* command, const char* request) {
     return json::parse(answer(command, request))["verdict"];
   };
-  EXPECT_EQ(verdict("check", R"({"model": "sql-standard", "user": "bob",
-                                 "queries": [{"user": "ann", "database": "hr", "query": "SELECT id FROM pay"}]})"),
-            "allow");
+  const char* question = R"({"model": "sql-standard", "user": "bob",
+                             "queries": [{"user": "ann", "database": "hr", "query": "SELECT id FROM pay"}]})";
+  EXPECT_EQ(verdict("check", question), "unknown");
+  load(json::parse(R"([{"path": "w.sql", "reason": "FROBNICATE changes no grant."}])"));
+  EXPECT_EQ(verdict("check", question), "allow");
   EXPECT_EQ(verdict("analyze", R"({"query": "SELECT id FROM leak", "database": "mart"})"), "deny");
   EXPECT_EQ(json::parse(answer("analyze", R"({"query": "SELECT id FROM mart.base"})"))["columns"],
             json::parse(R"([{"name": "id", "type": "int"}])"));

@@ -57,7 +57,8 @@ void check(const ResolvedView& view, Findings& findings) {
     if (view.summary.status == resolver::Summary::Status::kDeclined && absl::StrContains(input.path->uri, "${"))
       continue;
     if (input.path->tables && input.path->location.unknown.empty()) {
-      add_unclaimed(view, input, findings);
+      // In text that did not parse, a string such as '/home' is seldom a path.
+      if (!input.path->scanned || !input.path->uri.starts_with('/')) add_unclaimed(view, input, findings);
     } else {
       add_unknown(view, input, findings);
     }

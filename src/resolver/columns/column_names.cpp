@@ -109,6 +109,16 @@ ColumnResolver::Reference ColumnResolver::resolve_name(ast::Names parts, const S
       if (std::optional<Type> type = virtual_column(parts.back().text)) return {std::move(*type)};
       if (parts.size() > 1 && virtual_column(parts[parts.size() - 2].text)) return {};
     }
+    if (parts.size() > 1 || level->outer == nullptr || level->from == nullptr) continue;
+    if (!resolve_unknown(parts, *level->from, false, origins, role)) continue;
+    // The relation whose columns are unknown may have it. If not, it is an outer one's.
+    for (const Scope* outer = level->outer; outer != nullptr; outer = outer->outer) {
+      if (outer->from == nullptr) continue;
+      for (const Column* column : matching(*outer->from, {}, parts[0].text, syntax_.dialect)) {
+        origins.add(column->origins, role);
+      }
+    }
+    return {};
   }
   for (const bool unlikely : {false, true}) {
     // A qualifier that names an outer relation is no struct column of an inner one.

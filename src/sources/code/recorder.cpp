@@ -288,6 +288,7 @@ void Recorder::finish() && {
   script_.dialect = is_assumed ? Dialect::kSpark : file_.dialect;
   script_.is_databricks = reading_.facts.is_databricks;
   script_.pieces = std::move(pieces_);
+  script_.is_job = true;
   reading_.scripts.push_back(std::move(script_));
 }
 

@@ -10,13 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/wording.h"
 #include "sources/dbt/config.h"
 #include "sources/dbt/macros.h"
 #include "sources/dbt/target.h"
 
 namespace viewshed::sources::dbt {
-
-inline constexpr std::string_view kCompileAdvice = "run `dbt compile` and give its target/manifest.json";
 
 struct Relation {
   /// dbt calls it `database`. Empty for the engine's default.

@@ -266,10 +266,10 @@ class StatementWriter {
     for (const Resource& resource : project_.resources) {
       const std::string database = object_name(resource).database;
       if ((!is_only_declared(resource) && !project_.is_one_model) || !databases_.contains(database)) continue;
-      reading_.facts.databases.try_emplace(database, catalog::Database{.name = database,
-                                                                       .properties = {{"viewshed.partial", "true"}},
-                                                                       .place = resource.place,
-                                                                       .assumed = true});
+      const catalog::Properties partly_given = {{std::string(catalog::kPartlyGiven), "true"}};
+      reading_.facts.databases.try_emplace(
+          database,
+          catalog::Database{.name = database, .properties = partly_given, .place = resource.place, .assumed = true});
     }
   }
 

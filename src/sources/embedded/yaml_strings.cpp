@@ -4,6 +4,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <utility>
@@ -41,7 +42,7 @@ Place words_of(const Place& scalar) {
 /// Whether they differ only in white space. Where lines were folded, a `--` comment ends elsewhere.
 bool read_alike(std::string_view written, std::string_view value) {
   const auto reduced = [keeps_lines = absl::StrContains(value, "--")](std::string_view text) {
-    std::string result(absl::StripAsciiWhitespace(text));
+    std::string result = absl::StrReplaceAll(absl::StripAsciiWhitespace(text), {{"\r\n", "\n"}, {"\r", "\n"}});
     std::erase_if(result, [&](char byte) { return absl::ascii_isspace(byte) && (byte != '\n' || !keeps_lines); });
     return result;
   };

@@ -168,6 +168,8 @@ bool is_site_file(const InputFile& file) {
     return node.type() == pugi::node_element && !is_named(node, "property") && !may_set_something(node);
   };
   const bool has_foreign = std::any_of(children.begin(), children.end(), is_foreign);
+  // An entity may stand for settings.
+  if (!has_foreign && absl::StrContains(text, "<!ENTITY")) return true;
   return children.begin() == children.end() || std::any_of(children.begin(), children.end(), [&](pugi::xml_node node) {
            return may_set_something(node) && (!has_foreign || !node.first_child().empty() || is_named(node, "include"));
          });

@@ -278,6 +278,7 @@ void Replay::wake(const ObjectName& relation) {
   }
   if (auto waiting = waiting_tables_.extract(relation)) {
     for (std::weak_ptr<TableState>& table : waiting.mapped()) {
+      if (const std::shared_ptr<TableState> state = table.lock()) state->awaited.erase(relation);
       ready_.emplace_back([this, table = std::move(table)] {
         const std::shared_ptr<TableState> state = table.lock();
         if (state && state->awaits_columns) await_columns(state, derive_columns(*state->table, *state->awaits_columns));

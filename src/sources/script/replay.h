@@ -47,6 +47,8 @@ class Replay {
     std::unique_ptr<Partitions> partitions;
     /// The CREATE … AS or LIKE whose columns are not known yet.
     std::unique_ptr<Step> awaits_columns;
+    /// The relations that will wake it.
+    absl::flat_hash_set<ObjectName> awaited;
     /// Set while its location hangs from one of `assumed_databases_`.
     struct Placement {
       std::shared_ptr<const Context> context;

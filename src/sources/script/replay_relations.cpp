@@ -83,8 +83,7 @@ std::vector<ObjectName> Replay::derive_columns(catalog::Table& table, const Step
 
 void Replay::await_columns(const std::shared_ptr<TableState>& state, const std::vector<ObjectName>& lacking) {
   for (const ObjectName& relation : lacking) {
-    std::vector<std::weak_ptr<TableState>>& waiting = waiting_tables_[relation];
-    if (waiting.empty() || waiting.back().lock() != state) waiting.push_back(state);
+    if (state->awaited.insert(relation).second) waiting_tables_[relation].push_back(state);
   }
   if (!lacking.empty()) return;
   state->awaits_columns.reset();
@@ -154,6 +153,11 @@ void Replay::run(const ast::CreateTable& statement, const Step& step) {
 void Replay::add_table(catalog::Table&& table, std::shared_ptr<TableState> state, const Step& step) {
   const ObjectName name = table.name;
   members(name, table.place, *step.context).relations[name.name] = step.context->script;
+  const auto parent = estate_.databases.find(name.database);
+  if (step.context->script->is_job && parent != estate_.databases.end() && parent->second.assumed &&
+      name.database != "default") {
+    catalog::set_property(parent->second.properties, {std::string(catalog::kPartlyGiven), "true"});
+  }
   grants_.give_to_creator(name, table.owner, table.place);
   state->table = &estate_.tables.emplace(name, std::move(table)).first->second;
   const catalog::Table* key = state->table;

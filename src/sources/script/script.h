@@ -40,6 +40,8 @@ struct Script {
   std::optional<std::vector<Place>> pieces;
   /// It runs on Databricks, where a table with no USING is Delta.
   bool is_databricks = false;
+  /// It is a notebook or a job, which makes only its own tables of a database.
+  bool is_job = false;
   /// Those of its source, which stand above the estate's.
   std::vector<std::pair<std::string, std::string>> settings;
   /// The folder, as the user named it, in which the file was found. Empty for a file that the user named.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/wording.h"
 #include "resolver/constants.h"
 #include "resolver/typing/typing.h"
 #include "sources/script/words.h"
@@ -62,8 +63,7 @@ std::optional<Span> Step::cause_of(Span fault) const {
 }
 
 std::string Step::describe_unset(Span reference) const {
-  const std::string name = variable_name(text.at(reference).text());
-  return absl::StrCat("${", name, "} has no value; give it with --set ", name, "=VALUE");
+  return viewshed::describe_unset(variable_name(text.at(reference).text()));
 }
 
 bool Step::check_variables(Span span) const {
