@@ -1,8 +1,8 @@
 """Counts the views in checkouts of other people's repositories, and says how many of them viewshed lists.
 
 The count shares nothing with viewshed: see `view_count.py`. A view is a name in a file, so two files that define one
-name count twice. viewshed lists a view if its snapshot has that name at that file. Where another file's definition of the
-name is the one that stands, the view is counted apart.
+name count twice. viewshed lists a view if its snapshot has that name at that file. Where another file's definition of
+the name is the one that stands, the view is counted apart.
 """
 
 import argparse
