@@ -5,7 +5,7 @@
 namespace viewshed::analyzer {
 
 /// The problem that accounts for the status of a broken or declined view. Null if it lists none.
-const Problem* main_problem(const ResolvedView& view);
+const Problem* main_problem(const ResolvedView& resolved);
 
 /// A finding that quotes the view's main problem and points at it.
 Draft& add_problem_finding(Findings& findings, const RuleInfo& rule, const ResolvedView& view,

@@ -50,6 +50,7 @@ class CommonCauses {
     std::vector<std::pair<std::string_view, std::size_t>> by_use(uses_.begin(), uses_.end());
     std::ranges::stable_sort(by_use, std::greater(), [](const auto& use) { return use.second; });
     std::vector<std::string> variables;
+    variables.reserve(by_use.size());
     for (const auto& [variable, count] : by_use) variables.push_back(absl::StrCat(variable, " (", count, ")"));
     if (!variables.empty()) {
       lines.push_back(absl::StrCat("views and statements that need the variables ",

@@ -94,14 +94,12 @@ class PieceReader {
         }
       } else if (token.kind == kBlockComment) {
         if (is_closed_by_another_comment(token)) return stray(suspect_.value_or(token), token.span.end);
-      } else if (token.kind == kSemicolon) {
+      } else if (token.kind == kSemicolon || is_batch_divider(token)) {
         return finish(token.span.end);
       } else if (count_ == 0 && written(token) == "#" && starts_line(text_, token.span.begin)) {
         // Beeline takes such a line for a comment.
         const std::string_view line = rest(token);
         scanner_.seek(token.span.begin + Span::whole(line.substr(0, line.find_first_of("\r\n"))).end);
-      } else if (is_batch_divider(token)) {
-        return finish(token.span.end);
       } else if (count_ == 0 && (token.kind == kBang || starts_with_raw_command(rest(token)))) {
         const RawCommand command = cut_raw_command(text_, {token.span.begin, range_.end});
         return {{command.span}, command.next, command.next};

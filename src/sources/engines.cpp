@@ -85,7 +85,7 @@ absl::flat_hash_set<std::string_view> engines_in(const Place& text) {
     std::vector<std::string_view> tokens;
     std::string_view engine;
   };
-  static const auto kByFirstToken = [] {
+  static const auto by_first_token = [] {
     absl::flat_hash_map<std::string_view, std::vector<Phrase>> phrases;
     for (const std::span<const Signs> list : std::array<std::span<const Signs>, 2>{kOwnSigns, kOtherSigns}) {
       for (const Signs& signs : list) {
@@ -103,8 +103,8 @@ absl::flat_hash_set<std::string_view> engines_in(const Place& text) {
     tokens.push_back(token_of(lexeme, text.at(lexeme.span).text()));
   absl::flat_hash_set<std::string_view> engines;
   for (std::span<const std::string> rest = tokens; !rest.empty(); rest = rest.subspan(1)) {
-    const auto starts = kByFirstToken.find(rest.front());
-    if (starts == kByFirstToken.end()) continue;
+    const auto starts = by_first_token.find(rest.front());
+    if (starts == by_first_token.end()) continue;
     for (const Phrase& phrase : starts->second) {
       const std::size_t size = phrase.tokens.size();
       if (size <= rest.size() && std::ranges::equal(phrase.tokens, rest.first(size))) engines.insert(phrase.engine);

@@ -12,7 +12,9 @@ namespace {
 constexpr std::string_view kDatabricksMetadata = "application/vnd.databricks.v1+notebook";
 constexpr std::size_t kWidestMargin = 40;
 
-const Value& notebook_in(const Value& json) { return json["properties"].has("nbformat") ? json["properties"] : json; }
+const Value& notebook_in(const InputFile& file) {
+  return file.json["properties"].has("nbformat") ? file.json["properties"] : file.json;
+}
 
 Language language_of_notebook(const Value& metadata) {
   for (const Value* name : {&metadata[kDatabricksMetadata]["language"], &metadata["language_info"]["name"],
@@ -56,13 +58,13 @@ void add_cells(const InputFile& file, const Value& cells, Language language, Not
 }  // namespace
 
 bool is_jupyter(const InputFile& file) {
-  const Value& notebook = notebook_in(file.json);
+  const Value& notebook = notebook_in(file);
   return (notebook["cells"].is_array() || notebook["worksheets"].is_array()) &&
          (notebook.has("nbformat") || file.extension == ".ipynb");
 }
 
 Notebook split_jupyter(const InputFile& file) {
-  const Value& json = notebook_in(file.json);
+  const Value& json = notebook_in(file);
   const Language language = language_of_notebook(json["metadata"]);
   Notebook notebook{json["metadata"].has(kDatabricksMetadata) ? Notebook::Kind::kDatabricks : Notebook::Kind::kOther};
   add_cells(file, json["cells"], language, notebook);

@@ -157,8 +157,8 @@ class SparkCall {
         use_path(&argument, user_.string_of(call_.keyword({"format"})), call_.keyword({"frame"}) != nullptr);
       }
     } else if (const std::size_t end = name_.find_last_of("._");
-               end != std::string_view::npos && is_file_format(format = name_.substr(end + 1))) {
-      return uses_path_by_function(name_.substr(0, end), format);
+               end != std::string_view::npos && is_file_format(name_.substr(end + 1))) {
+      return uses_path_by_function(name_.substr(0, end), name_.substr(end + 1));
     } else {
       return false;
     }

@@ -33,7 +33,7 @@ void take_escape(std::string_view& rest, std::size_t margin, Text& text) {
     bytes = "\\";
     size = 1;
   }
-  for (const char byte : bytes) text.append(byte, rest.data());
+  for (const char byte : bytes) text.append(byte, &rest.front());
   rest.remove_prefix(std::min(size, rest.size()));
 }
 

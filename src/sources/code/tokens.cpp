@@ -255,7 +255,7 @@ std::vector<Tokens> split_at_commas(Tokens tokens) {
 
 std::string_view source_of(Tokens tokens) {
   if (tokens.empty()) return {};
-  return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+  return {tokens.front().text.begin(), tokens.back().text.end()};
 }
 
 }  // namespace viewshed::sources::code

@@ -57,9 +57,9 @@ ResourceIndex::ResourceIndex(const Project& project) : own_package_(project.name
   }
 }
 
-void ResourceIndex::add(std::string key, const Resource& resource) {
+void ResourceIndex::add(const std::string& key, const Resource& resource) {
   const auto rank = [this](const Resource& each) { return std::pair(each.is_enabled(), each.package == own_package_); };
-  const Resource*& kept = resources_[std::move(key)];
+  const Resource*& kept = resources_[key];
   if (kept == nullptr || rank(resource) > rank(*kept)) kept = &resource;
 }
 

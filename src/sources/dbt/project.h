@@ -88,7 +88,7 @@ class ResourceIndex {
   [[nodiscard]] const Resource* find_source(std::string_view source, std::string_view table) const;
 
  private:
-  void add(std::string key, const Resource& resource);
+  void add(const std::string& key, const Resource& resource);
 
   std::string_view own_package_;
   absl::flat_hash_map<std::string, const Resource*> resources_;

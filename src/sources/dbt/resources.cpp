@@ -239,10 +239,10 @@ class ResourceReader {
                       .name = member(table, "name").text,
                       .source = member(source, "name").text,
                       .place = file.at(table.span)};
-    const auto take = [&](std::string_view key, const Value& value, std::string usual) {
+    const auto take = [&](std::string_view key, const Value& value, const std::string& usual) {
       if (!value.is_null()) set(key, value, file, resource);
       const std::string text = resource.config.text(key);
-      return text.empty() || text == "${target.database}" ? std::move(usual) : text;
+      return text.empty() || text == "${target.database}" ? usual : text;
     };
     const Value& catalog = member(source, member(source, "catalog").is_null() ? "database" : "catalog");
     resource.relation = {take("database", catalog, project_.target.text("database")),

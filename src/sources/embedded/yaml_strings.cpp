@@ -123,6 +123,7 @@ class StringFinder {
     }
     if (!seen_.emplace(list.span.begin, around.database).second) return true;
     std::vector<Place> pieces;
+    pieces.reserve(list.children.size());
     for (const Value& item : list.children) pieces.push_back(place_of(item, stack_->text_of(item).value_or("")));
     add_script(std::move(pieces), around);
     return true;

@@ -221,13 +221,12 @@ class OutputReader {
       append_row(line);
     } else if (!is_ddl_row && read_other_than_row(line)) {
       is_in_table_ = false;
-    } else if (follows_rule && !line.starts_with('|') && state_ != State::kUnusedResult) {
-      reject(line);
-    } else if (state_ == State::kStatement) {
+    } else if (const bool is_stray = follows_rule && !line.starts_with('|') && state_ != State::kUnusedResult;
+               !is_stray && state_ == State::kStatement) {
       append_row(line);
-    } else if (state_ == State::kGrants) {
+    } else if (!is_stray && state_ == State::kGrants) {
       append_cells(line);
-    } else if (!is_harmless(line, follows_rule)) {
+    } else if (is_stray || !is_harmless(line, follows_rule)) {
       reject(line);
     }
   }

@@ -103,7 +103,7 @@ std::vector<Placeholder> find_placeholder_forms(std::string_view text, Dialect d
   const bool has_parameters = dialect == Dialect::kSpark;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (c != '$' && c != '{' && !(has_parameters && (c == ':' || c == '('))) continue;
+    if (c != '$' && c != '{' && (!has_parameters || (c != ':' && c != '('))) continue;
     const std::optional<Placeholder> placeholder = form_at(text, at);
     if (!placeholder || (!found.empty() && found.back().span.end > placeholder->span.begin)) continue;
     found.push_back(*placeholder);
