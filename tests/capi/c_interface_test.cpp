@@ -85,7 +85,7 @@ TEST_F(CInterface, AnswersAboutAccess) {
   EXPECT_EQ(json::parse(answer("analyze", R"({"query": "SELECT id FROM mart.base"})"))["columns"],
             json::parse(R"([{"name": "id", "type": "int"}])"));
   EXPECT_THAT(answer("analyze", R"({"query": "SELECT id FROM mart.base", "expand": false})"),
-              AllOf(HasSubstr(R"("reads":["hr.pay"])"), HasSubstr(R"("complete":false)"), Not(HasSubstr(R"("sql")"))));
+              AllOf(HasSubstr(R"("reads":["hr.pay"])"), HasSubstr(R"("complete":true)"), Not(HasSubstr(R"("sql")"))));
   EXPECT_THAT(answer("who", R"({"table": "hr.pay"})"), HasSubstr(R"("principal":"ann")"));
   EXPECT_THAT(refusal("check", R"({"model": "sql-standard", "query": "SELECT 1"})"), HasSubstr(R"("user" must be)"));
   EXPECT_THAT(refusal("analyze", R"({"model": "unix", "query": "SELECT 1"})"), HasSubstr("no model unix"));
