@@ -119,7 +119,9 @@ class NameSparer {
   }
 
   void visit(std::string_view /*key*/, const Place& place) {
-    if (place.source && seen_.insert(place.source.get()).second) spare_name(place.source->name(), Rarity::kLongName);
+    if (!place.source || !seen_.insert(place.source.get()).second) return;
+    spare_name(place.source->name(), Rarity::kLongName);
+    spare_references(place.source->text());
   }
 
   void visit(std::string_view /*key*/, const catalog::Table& table) {
@@ -152,6 +154,21 @@ class NameSparer {
   /// A name that an engine made from an expression is no reason to show a literal in it.
   void spare_name(std::string_view name, Rarity rarest) {
     if (known_.mentions(name) && !absl::StrContains(name, '(')) known_.spare(mask_secrets(name), rarest);
+  }
+
+  /// Code keeps the name of a stored secret in a variable such as `secret_key`.
+  void spare_references(std::string_view text) {
+    constexpr std::size_t kReach = 256;
+    for (const std::string_view opener : {"secret(", "SECRET(", "secrets.get(", "{{secrets/"}) {
+      for (std::size_t at = text.find(opener); at != std::string_view::npos; at = text.find(opener, at + 1)) {
+        // `set_secret` is given the secret itself.
+        const std::string_view before = text.substr(0, at);
+        if (before.ends_with('_') && !absl::EndsWithIgnoreCase(before, "try_")) continue;
+        const std::string_view rest = text.substr(at + opener.size(), kReach);
+        const std::string_view names = rest.substr(0, rest.find_first_of(")}"));
+        if (names.size() < rest.size()) spare_name(names, Rarity::kLongName);
+      }
+    }
   }
 
   void spare_path(std::string_view path) {

@@ -78,7 +78,7 @@ bool contains_any(std::string_view text, Words parts) {
 }
 
 KeyKind classify_key(std::string_view key) {
-  if (is_azure_secret(key)) return KeyKind::kSecret;
+  if (is_azure_secret(key) || key.starts_with("DBT_ENV_SECRET")) return KeyKind::kSecret;
   key = key.substr(0, key.find_last_not_of("0123456789_-") + 1);
   if (!may_end_like_a_secret(key) || is_about_something_else(key)) return KeyKind::kOrdinary;
   std::string letters(key);

@@ -53,12 +53,39 @@ void examine_mapping(Scan& scan, std::string_view key, std::size_t colon) {
   scan.add_value(key, absl::StripTrailingAsciiWhitespace(value));
 }
 
+bool is_in_comment(const Scan& scan, std::size_t at) {
+  const std::string_view before = scan.behind(at);
+  return contains_any(scan.line_before(at), {"--", "# ", "// "}) || before.rfind("/*") + 1 > before.rfind("*/") + 1;
+}
+
+/// `key: value` or `key = value` in a comment. It may as well describe a column, so the value must be no plain word.
+bool examine_remark(Scan& scan, std::string_view key, std::size_t sign) {
+  if (!is_one_of(scan.char_at(sign), ":=") || !is_in_comment(scan, scan.begin_of(key))) return false;
+  const bool is_label = scan.char_at(sign) == ':';
+  std::string_view value = scan.ahead(sign + 1);
+  value.remove_prefix(std::min(value.find_first_not_of(" \t"), value.size()));
+  if (value.empty()) return false;
+  if (is_one_of(value.front(), "'\"")) {
+    if (!is_label) return false;
+    value = scan.string_at(scan.begin_of(value)).value_or(value);
+  } else {
+    value = value.substr(0, std::min(value.find_first_of(" \t\r\n'\"\\"), value.find("*/")));
+    const bool mixes =
+        std::ranges::any_of(value, absl::ascii_isdigit) && std::ranges::any_of(value, absl::ascii_isalpha);
+    const bool describes = absl::StrContains(value, '(') || (!is_label && is_like_a_name(value)) ||
+                           starts_with_any(value, {"sha1", "sha2", "sha5", "sha-", "md5", "base64", "utf", "aes"});
+    if (value != kSecretMask && (!mixes || describes)) return false;
+  }
+  scan.add_compared(key, value);
+  return scan.covered() == scan.end_of(value);
+}
+
 /// Whether `key` and the string after it are the arguments of a call that sets an option.
 bool is_in_setter(const Scan& scan, std::string_view key) {
   std::string_view before = scan.behind(scan.begin_of(key) - 1);
   before = absl::StripTrailingAsciiWhitespace(before);
   return ends_with_any(before, {"option(", "set(", "put(", "setProperty(", "config(", "setdefault(", "putenv(",
-                                "widgets.text(", "setConf("});
+                                "widgets.text(", "setConf(", "var(", "getenv(", "environ.get("});
 }
 
 /// `'key' = 'x'`, `'key' 'x'`, `"key": "x"`, `"key" -> "x"`, `name="key" value="x"`, and a setting as an argument.
@@ -67,7 +94,7 @@ void examine_string_key(Scan& scan, std::string_view key, std::size_t at) {
   const bool is_arrow = starts_with_any(scan.ahead(at), {"=>", "->"});
   if (is_arrow || is_one_of(scan.char_at(at), "=:,")) at = scan.skip_space_and_comments(at + (is_arrow ? 2 : 1));
   const std::string_view rest = scan.ahead(at);
-  const bool is_labelled = starts_with_any(rest, {"value=", "\"value\":", "\"value\" :"});
+  const bool is_labelled = starts_with_any(rest, {"value=", "default=", "\"value\":", "\"value\" :"});
   if (is_labelled) at = scan.skip_space(at + rest.find_first_of("=:") + 1);
   const auto value = scan.string_at(at);
   if (!value) return;
@@ -157,6 +184,8 @@ void examine_key(Scan& scan, std::string_view word) {
   const bool has_equals = scan.char_at(next) == '=' && !is_one_of(scan.char_at(next + 1), ">=");
   if (!is_quoted && has_equals && examine_assignment(scan, word, kind, next)) return;
   if (kind == KeyKind::kSecretInQuery) return;
+  const bool is_mapping = scan.has_bare_values() && is_any(absl::StripAsciiWhitespace(scan.line_before(begin)), {"#"});
+  if (!is_quoted && !is_mapping && examine_remark(scan, word, next)) return;
   examine_reversed_comparison(scan, word, is_quoted ? begin - 1 : begin);
   if (scan.ahead(next).starts_with("</name>")) {
     examine_xml_property(scan, word, next);
