@@ -2,12 +2,15 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <initializer_list>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "sources/script/words.h"
 
 namespace viewshed::sources {
 namespace {
@@ -22,7 +25,9 @@ class Opening {
   explicit Opening(std::string_view text) {
     constexpr std::size_t kMostWords = 32;
     constexpr std::size_t kMostBytes = 1024;
-    text = text.substr(0, kMostBytes);
+    const std::string plain = absl::StrReplaceAll(text.substr(0, kMostBytes),
+                                                  {{"\u00A0", " "}, {"\u2007", " "}, {"\u202F", " "}, {"\u3000", " "}});
+    text = plain;
     std::string word;
     for (std::size_t i = 0; i <= text.size() && words_.size() < kMostWords; ++i) {
       const char c = i < text.size() ? text[i] : ' ';
@@ -89,10 +94,22 @@ class Opening {
     return word == "(" || word == "as";
   }
 
+  /// One that stands for a keyword, as in `CREATE {kind} name`.
+  bool take_placeholder() {
+    const std::string_view word = peek();
+    return !word.empty() && absl::StrContains("${%", word.front()) && take_name();
+  }
+
   bool creates() {
     while (
         take({"or", "replace", "refresh", "external", "temporary", "temp", "global", "live", "streaming", "incremental",
               "materialized", "managed", "transactional", "protected", "multi", "dialect", "private", "recursive"})) {
+    }
+    if (take_placeholder()) {
+      const std::size_t name = next_;
+      if (take_name() && describes_relation()) return true;
+      next_ = name;
+      return creates();
     }
     if (take({"table", "view"})) return is_at_joined_name() || (take_name() && describes_relation());
     if (take({"database", "schema"})) return take_name() && describes_place();
@@ -151,7 +168,7 @@ class Opening {
     const Choices privileges = {"select", "all",    "usage",  "modify",  "read_metadata", "create",    "insert",
                                 "update", "delete", "use",    "execute", "read",          "write",     "alter",
                                 "drop",   "browse", "manage", "apply",   "use_catalog",   "use_schema"};
-    if (!take(privileges)) return false;
+    if (!take(privileges) && !take_placeholder()) return false;
     while (take(privileges) || take({",", "privileges", "catalog", "schema", "table", "files", "volume", "tag"})) {
     }
     if (take({"("})) {
@@ -185,6 +202,31 @@ std::optional<std::size_t> find_definition(std::string_view text) {
                             [&](std::string_view verb) { return absl::EqualsIgnoreCase(word, verb); });
     if (is_verb && Opening(rest).is_definition()) return begin;
     begin += word.size();
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> find_path_query(std::string_view text) {
+  constexpr std::size_t kReach = 256;
+  const auto take_last_word = [](std::string_view& before) {
+    const std::string_view word(std::find_if_not(before.rbegin(), before.rend(), is_word_character).base(),
+                                before.end());
+    before.remove_suffix(word.size());
+    return word;
+  };
+  for (std::size_t at = text.find_first_of(".("); at != std::string_view::npos; at = text.find_first_of(".(", at + 1)) {
+    const std::string_view rest = text.substr(at);
+    const bool is_call = rest.starts_with('(');
+    if (!is_call && !rest.starts_with(".`") && !rest.starts_with(".\\`")) continue;
+    std::string_view before = text.substr(at - std::min(at, kReach), std::min(at, kReach));
+    const std::string_view source = take_last_word(before);
+    if (is_call ? !script::is_one_of(source, {"read_files", "cloud_files"}) : !script::is_file_format(source)) continue;
+    // It is a common name for a catalog.
+    if (absl::EqualsIgnoreCase(source, "iceberg") && !absl::StrContains(rest.substr(0, kReach), '/')) continue;
+    before = before.substr(0, before.find_last_not_of(" \t\r\n\u00A0") + 1);
+    const std::string_view keyword = take_last_word(before);
+    if (script::is_one_of(keyword, {"from", "join", "stream"}))
+      return static_cast<std::size_t>(keyword.data() - text.data());
   }
   return std::nullopt;
 }

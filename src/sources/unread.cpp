@@ -157,6 +157,24 @@ std::string why_export_is_unread(const InputFile& file, bool is_hidden) {
   return {};
 }
 
+/// awswrangler's writers also make a table, if they are given its name.
+std::string_view wrangler_write_to_table(std::string_view text) {
+  constexpr std::size_t kCallBytes = 2048;
+  for (const std::string_view call : {"s3.to_parquet(", "s3.to_csv(", "s3.to_json(", "s3.to_orc("}) {
+    for (std::size_t at = text.find(call); at != std::string_view::npos; at = text.find(call, at + 1)) {
+      std::string arguments;
+      int depth = 1;
+      for (const char c : text.substr(at + call.size(), kCallBytes)) {
+        if (c == '(') ++depth;
+        if (c == ')' && --depth == 0) break;
+        if (!absl::ascii_isspace(static_cast<unsigned char>(c))) arguments += c;
+      }
+      if (!first_found(arguments, "table=|**").empty()) return call;
+    }
+  }
+  return {};
+}
+
 /// The first definition that is not another engine's.
 std::optional<std::uint32_t> own_definition(const Place& file) {
   constexpr std::uint32_t kStatementBytes = 2048;
@@ -190,7 +208,7 @@ std::string why_unread_by_name(std::string_view path) {
 
 std::string why_infrastructure_is_unread(const InputFile& file) {
   if (is_listed(file.extension, ".md .rst .adoc .html .htm")) return {};
-  const std::string_view sign = first_found(
+  std::string_view sign = first_found(
       file.text.text(),
       "\"aws_glue_catalog_table\"|\"aws_glue_catalog_database\"|\"aws_glue_partition\"|resource aws_glue_|"
       "aws_lakeformation_|awscc_lakeformation_|"
@@ -198,7 +216,10 @@ std::string why_infrastructure_is_unread(const InputFile& file) {
       "\"databricks_mount\"|\"databricks_aws_s3_mount\"|\"databricks_azure_adls_gen|\"databricks_azure_blob_mount\"|"
       "\"databricks_external_location\"|\"ranger_policy\"|AWS::Glue::Table|AWS::Glue::Partition|AWS::Glue::Database|"
       "AWS::LakeFormation::|glue.CfnTable|glue.CfnPartition|glue.CatalogTable(|.S3Table(|lakeformation.Cfn|"
-      "TableInput=|grant_permissions(|glue create-table|glue update-table|lakeformation grant-permissions");
+      "TableInput=|grant_permissions(|glue create-table|glue update-table|lakeformation grant-permissions|"
+      "catalog.create_parquet_table(|catalog.create_csv_table(|catalog.create_json_table(|catalog.create_orc_table(|"
+      "s3.store_parquet_metadata(|athena.create_ctas_table(|athena.to_iceberg(|.setCatalogInfo(|.grants.update(");
+  if (sign.empty()) sign = wrangler_write_to_table(file.text.text());
   if (sign.empty()) return {};
   const std::size_t begin = sign.find_first_not_of("\".");
   return absl::StrCat("it defines tables or grants (", sign.substr(begin, sign.find_last_not_of("\"(=:_") + 1 - begin),
@@ -212,7 +233,13 @@ std::optional<Problem> find_unread(const InputFile& file, bool is_hidden) {
   if (!reason.empty())
     return Problem{ProblemCode::kUnreadFile, std::move(reason), Place::whole(file.text.source->name(), "")};
   const std::optional<std::uint32_t> definition = own_definition(file.text);
-  if (!definition) return std::nullopt;
+  if (!definition) {
+    const bool is_prose = is_listed(file.extension, ".md .rst .adoc .html .htm .txt .log .out");
+    const std::optional<std::size_t> query = is_prose ? std::nullopt : find_path_query(file.text.text());
+    if (!query) return std::nullopt;
+    const auto at = static_cast<std::uint32_t>(file.text.span.begin + *query);
+    return Problem{ProblemCode::kUnreadFile, std::string(kUnreadPathQuery), file.text.at({at, at + 1})};
+  }
   const std::string_view rest = is_hidden ? "and hidden files are not read; name it as a source"
                                           : "in a form that viewshed does not read; move the SQL to a .sql file";
   return Problem{ProblemCode::kUnreadFile, absl::StrCat("it holds DDL or a grant, ", rest, kOrSkip),

@@ -27,6 +27,10 @@ TEST(Definitions, AreFoundInAnyLanguage) {
            "GRANT USE CATALOG ON CATALOG main TO `a b`",
            "REVOKE ALL PRIVILEGES ON SCHEMA hr FROM bob",
            "GRANT ROLE auditors TO USER amy",
+           "GRANT {{ privilege }} ON {{ this }} TO bob",
+           "CREATE OR REPLACE {kind} v AS SELECT 1",
+           "CREATE ${external} TABLE t (id INT)",
+           "CREATE\u00A0VIEW v AS SELECT 1",
        }) {
     EXPECT_TRUE(find_definition(text)) << text;
   }
