@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::string_view kDatabricksHeader = "Databricks notebook source";
 constexpr std::string_view kFabricHeader = "Fabric notebook source";
+constexpr std::string_view kNoBreakSpace = "\u00A0";
 constexpr std::string_view kDivider = "COMMAND ----------";
 
 std::string_view comment_mark(Language language) {
@@ -27,7 +29,11 @@ std::string_view comment_mark(Language language) {
 /// What follows the comment mark that `line` starts with. Empty if it starts with none.
 std::string_view comment_in(std::string_view line, Language language) {
   line = absl::StripLeadingAsciiWhitespace(line);
-  return absl::ConsumePrefix(&line, comment_mark(language)) ? absl::StripLeadingAsciiWhitespace(line) : "";
+  if (!absl::ConsumePrefix(&line, comment_mark(language))) return "";
+  do {
+    line = absl::StripLeadingAsciiWhitespace(line);
+  } while (absl::ConsumePrefix(&line, kNoBreakSpace));
+  return line;
 }
 
 std::string_view first_line_of(std::string_view text) { return text.substr(0, text.find_first_of("\r\n")); }
@@ -48,9 +54,10 @@ std::optional<Export> export_of(const InputFile& file) {
   if (!is_any_of(file.extension, {".py", ".scala", ".r", ".sql"})) return std::nullopt;
   const Language language = language_named(std::string_view(file.extension).substr(1)).value_or(Language::kSql);
   // A licence above the header, or a formatter, can hide that it is a notebook.
+  const std::string plain = absl::StrReplaceAll(text, {{kNoBreakSpace, " "}});
   const auto has_line = [&](std::string_view words) {
     const std::string line = absl::StrCat("\n", comment_mark(language), " ", words);
-    return absl::StrContains(text, line) || text.starts_with(std::string_view(line).substr(1));
+    return absl::StrContains(plain, line) || plain.starts_with(std::string_view(line).substr(1));
   };
   if (has_line(kDivider) || has_line("MAGIC %") || has_line(kDatabricksHeader)) {
     return {{language, Notebook::Kind::kDatabricks}};
@@ -156,10 +163,11 @@ Notebook split_source_file(const InputFile& file) {
     if (!is_empty && is_marked != (cells.back().margin > 0)) start_cell(span.begin, span.begin);
     is_empty = false;
     if (!is_marked) return;
+    const bool is_wide = absl::ConsumePrefix(&comment, kNoBreakSpace);
     const std::size_t mark = line.size() - comment.size();
     std::fill_n(text.begin() + span.begin, mark, ' ');
     if (cells.back().margin == 0) cells.back().code.span.begin = span.begin;
-    cells.back().margin = mark + 1;
+    cells.back().margin = is_wide ? mark : mark + 1;
   });
   const Place unmarked = Place::whole(file.text.source->name(), std::move(text));
   for (Cell& cell : cells) {

@@ -28,6 +28,23 @@ Term unknown_result(const Call& call) {
   return key != nullptr && key->value.is(Term::Kind::kNumber) ? result.member(key->value.text.view()) : result;
 }
 
+/// What is asked of a DataFrame, and passes on none of its rows.
+bool has_no_rows(const Term& value) {
+  const std::string_view name = value.name;
+  return is_any_of(name.substr(name.rfind('.') + 1), {"schema", "columns", "dtypes"});
+}
+
+bool ends_program(const Call& call) {
+  return is_any_of(call.name, {"exit", "_exit", "quit", "SystemExit", "dbutils.notebook.exit"}) &&
+         (call.name != "quit" || !call.receiver);
+}
+
+/// Python's `exec`, unless it is given a namespace of its own.
+bool runs_unseen_code(const Call& call) {
+  return !call.receiver && is_any_of(call.name, {"exec", "execfile"}) &&
+         (call.arguments.size() < 2 || call.arguments[1].code.starts_with("globals"));
+}
+
 bool is_simple_comprehension(Tokens tokens) {
   const Tokens rest = after(tokens, find_word(tokens, {"for"}));
   return has_word(rest, {"in"}) && !has_word(rest, {"for"});
@@ -57,6 +74,7 @@ Term Interpreter::evaluate_quietly(Tokens tokens, bool is_quiet) {
 
 Term Interpreter::evaluate(Tokens tokens) {
   Term value;
+  const std::size_t first_read = recorder_.count_reads();
   descend(tokens, [&] {
     const std::vector<Tokens> parts = split_at_commas(tokens);
     if (parts.size() != 1 || parts[0].size() != tokens.size()) {
@@ -81,6 +99,11 @@ Term Interpreter::evaluate(Tokens tokens) {
       if (tokens[at + 1].text == ":=") forget(tokens[at].text);
     }
   });
+  if (has_no_rows(value)) {
+    recorder_.drop_reads_since(first_read);
+  } else if (!value.is(Term::Kind::kText)) {
+    value.reads = recorder_.reads_since(first_read);
+  }
   return value;
 }
 
@@ -92,7 +115,9 @@ Term Interpreter::evaluate_choice(Tokens tokens) {
   Term b;
   run_uncertain([&] { a = evaluate(tokens.first(condition)); });
   run_uncertain([&] { b = evaluate(after(tokens, otherwise)); });
-  return Term::either(&a, b, {});
+  const std::string_view name = may_hold_query(a) || may_hold_query(b) ? "subquery" : "";
+  if (!name.empty()) recorder_.add_query_variable(name);
+  return Term::either(&a, b, name);
 }
 
 Term Interpreter::evaluate_comprehension(Tokens tokens) {
@@ -173,6 +198,7 @@ Term Interpreter::evaluate_operators(Tokens tokens) {
 
 Term Interpreter::take_operand(Tokens& tokens) {
   const Tokens start = tokens;
+  const std::size_t first_read = recorder_.count_reads();
   Term value = take_primary(tokens);
   while (!tokens.empty()) {
     ++steps_;
@@ -182,6 +208,7 @@ Term Interpreter::take_operand(Tokens& tokens) {
       if (is_variable && is_mutator(tokens[0].text) && value.shared_items) {
         change_collection(start[0].text, take_call(tokens, std::exchange(value, {})));
       } else {
+        if (tokens[0].text.ends_with("GlobalTempView")) value.reads = recorder_.reads_since(first_read);
         value = take_member(tokens, std::move(value));
       }
     } else if (tokens[0].text == "[" || tokens[0].text == "(") {
@@ -197,6 +224,8 @@ Term Interpreter::take_primary(Tokens& tokens) {
   ++steps_;
   const Token& first = tokens[0];
   if (first.kind == Token::Kind::kString) return take_strings(tokens);
+  // In Scala and R it may stand within an expression.
+  if (first.text == "return") note_return();
   if (first.kind == Token::Kind::kOpen) return evaluate_brackets(first.text, take_brackets(tokens));
   Term value = first.kind == Token::Kind::kName ? look_up(first.text) : Term();
   const bool is_called = first.kind == Token::Kind::kName && starts_with_word(after(tokens, 0), {"("});
@@ -334,6 +363,8 @@ void Interpreter::add_argument(Tokens tokens, bool is_quiet, Call& call) {
 Term Interpreter::run_call(const Call& call) {
   const auto method = call.receiver ? methods_.find(call.name) : methods_.end();
   if (method != methods_.end() && is_own_object(*call.receiver)) return follow(*method->second, &call);
+  recorder_.context().follows_exit |= ends_program(call);
+  if (is_python() && runs_unseen_code(call)) forget_globals();
   if (std::optional<Term> result = call_spark(call, cell_->language, user_, recorder_)) return *std::move(result);
   if (std::optional<Term> result = call_builtin(call, cell_->language, user_)) {
     note(*result);

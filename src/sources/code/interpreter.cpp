@@ -23,6 +23,11 @@ std::size_t size_in_steps(const Term& value) { return value.bytes() / kBytesPerS
 constexpr std::string_view kShellAdvice =
     "a definition or a grant stands in a shell command or a magic that is not read; move it to a %sql cell";
 
+bool holds_query(const Text& text) {
+  return std::ranges::any_of(Words{"select ", "select\n", "select\r", "select\t", "select*", "select("},
+                             [&text](std::string_view word) { return absl::StrContainsIgnoreCase(text.view(), word); });
+}
+
 /// The statement of a line such as `%sql --no-index SELECT 1`. Empty if it only connects.
 std::string_view statement_of_magic(std::string_view rest) {
   for (rest = absl::StripLeadingAsciiWhitespace(rest); !rest.empty(); rest = absl::StripLeadingAsciiWhitespace(rest)) {
@@ -106,15 +111,7 @@ void Interpreter::include_notebook(std::string_view path, std::string_view code)
   if (!file) {
     recorder_.add_gap("the notebook that %run names here is not among the sources; add it, or correct the path",
                       code.substr(0, code.find_first_of(" \t\r\n")));
-    // It may have assigned anything.
-    for (auto& [language, scope] : globals_) {
-      for (auto& [name, variable] : scope.variables) {
-        if (!variable.value.is(Term::Kind::kFunction) && !variable.value.keeps_name) {
-          variable.value = Term::unknown(name);
-        }
-      }
-    }
-    return;
+    return forget_globals();
   }
   const std::string name = normal_path(file->text.source->name());
   if (depth_ >= limits::kMaxCodeNesting || !running_.insert(name).second) return;
@@ -155,8 +152,12 @@ void Interpreter::run_uncertain(absl::FunctionRef<void()> work) {
     if (!met.emplace(each.scope, each.name).second) continue;
     Term& value = each.scope->variables[each.name].value;
     if (value.is(Term::Kind::kFunction)) value.function->has_unseen_calls = true;
-    value = is_tired() ? Term::unknown(each.name)
-                       : Term::either(each.old_value ? &*each.old_value : nullptr, value, each.name);
+    const Term* old = each.old_value ? &*each.old_value : nullptr;
+    const std::size_t first_read = recorder_.count_reads();
+    steps_ += recorder_.read_again(value.reads) + (old != nullptr ? recorder_.read_again(old->reads) : 0);
+    value = is_tired() ? Term::unknown(each.name) : Term::either(old, value, each.name);
+    value.reads = recorder_.reads_since(first_read);
+    note_if_query(value.name, Term::unknown(each.name));
     steps_ += size_in_steps(value);
     if (uncertainty_ > each.scope->uncertainty) firsts.push_back(std::move(each));
   }
@@ -182,11 +183,12 @@ Term Interpreter::look_up(std::string_view name) {
   const Term& value = scope->variables.at(name).value;
   const std::size_t steps = size_in_steps(value);
   if (is_tired() && steps > kStepsOfShortValue) return Term::unknown(name);
-  steps_ += steps;
+  steps_ += steps + recorder_.read_again(value.reads);
   return value;
 }
 
 void Interpreter::bind(Scope* scope, std::string_view name, Term value) {
+  note_if_query(name, value);
   if (!value.keeps_name) value.name = name;
   const auto [variable, is_new] = scope->variables.try_emplace(name);
   Term old = std::exchange(variable->second, {std::move(value), !is_new}).value;
@@ -196,6 +198,33 @@ void Interpreter::bind(Scope* scope, std::string_view name, Term value) {
 
 void Interpreter::forget(std::string_view name) {
   if (Scope* scope = owner_of(name)) bind(scope, name, {});
+}
+
+void Interpreter::forget_globals() {
+  for (auto& [language, scope] : globals_) {
+    steps_ += scope.variables.size();
+    for (auto& [name, variable] : scope.variables) {
+      Term& value = variable.value;
+      if (!value.is(Term::Kind::kFunction) && !value.keeps_name)
+        value = {.name = std::string(name), .reads = value.reads};
+    }
+  }
+}
+
+bool Interpreter::may_hold_query(const Term& value) const {
+  if (value.is(Term::Kind::kText)) return holds_query(value.text);
+  if (value.choices && std::ranges::any_of(*value.choices, holds_query)) return true;
+  if (value.is(Term::Kind::kUnknown)) return recorder_.is_query_variable(value.name);
+  return std::ranges::any_of(value.items(), [this](const Term& item) { return may_hold_query(item); });
+}
+
+void Interpreter::note_if_query(std::string_view name, const Term& value) {
+  if (!name.empty() && !recorder_.is_query_variable(name) && may_hold_query(value)) recorder_.add_query_variable(name);
+}
+
+void Interpreter::note_return() {
+  ++returns_.count;
+  recorder_.context().follows_return = true;
 }
 
 void Interpreter::define(std::string_view name, Tokens parameters, Tokens body) {
@@ -222,7 +251,9 @@ Term Interpreter::follow(Function& function, const Call* call) {
   }
   function.was_followed = function.is_running = true;
   const Cell* outer_cell = std::exchange(cell_, function.cell);
-  Returns outer_returns = std::exchange(returns_, {.uncertainty = uncertainty_});
+  Returns outer_returns = std::exchange(returns_, {.uncertainty = uncertainty_, .function = function.name});
+  const bool followed_return = recorder_.context().follows_return;
+  const std::size_t first_read = recorder_.count_reads();
   const bool was_quiet = std::exchange(is_quiet_, false);
   Term result;
   run_in_scope(function.scope, [&] {
@@ -241,6 +272,10 @@ Term Interpreter::follow(Function& function, const Call* call) {
     result = run_block(function.body);
     if (is_python() || returns_.count > 0) result = is_python() && returns_.count == 1 ? returns_.value : Term();
   });
+  if (const std::optional<CodeRelation> dataset = std::exchange(function.dataset, std::nullopt)) {
+    recorder_.add_view_of_reads(*dataset, recorder_.reads_since(first_read), function.name);
+  }
+  recorder_.context().follows_return = followed_return;
   is_quiet_ = was_quiet;
   returns_ = std::move(outer_returns);
   cell_ = outer_cell;
@@ -266,7 +301,9 @@ void Interpreter::follow_uncalled_functions() {
     for (std::size_t i = 0; i < functions_.size(); ++i) {
       Function& function = functions_[i];
       if (function.is_included || (function.was_followed && !function.has_unseen_calls)) continue;
-      if ((takes_all || mentions_[function.name] <= 1) && followed.insert(function.body.data()).second) {
+      if (!takes_all && mentions_[function.name] > 1) continue;
+      // One body may make many datasets, each from other files.
+      if (followed.insert(function.body.data()).second || (function.dataset && !is_tired())) {
         settle(function.scope);
         run_uncertain([&] { follow(function, nullptr); });
       }

@@ -47,6 +47,8 @@ struct Function {
   bool was_followed = false;
   /// It may also be called with arguments that were not seen.
   bool has_unseen_calls = false;
+  /// What a pipeline makes of its result, until it is followed.
+  std::optional<CodeRelation> dataset;
 };
 
 /// Follows code from top to bottom, and tells the recorder what it would do. A variable has a value only where that is
@@ -64,6 +66,7 @@ class Interpreter {
     std::size_t count = 0;
     /// The number of uncertain blocks around the call.
     std::size_t uncertainty = 0;
+    std::string_view function;
   };
 
   struct Assignment {
@@ -92,6 +95,12 @@ class Interpreter {
   Term look_up(std::string_view name);
   void bind(Scope* scope, std::string_view name, Term value);
   void forget(std::string_view name);
+  /// After code that is not seen, and may have assigned anything.
+  void forget_globals();
+  [[nodiscard]] bool may_hold_query(const Term& value) const;
+  /// If `value` may hold a query, a placeholder called `name` may stand for more than a value.
+  void note_if_query(std::string_view name, const Term& value);
+  void note_return();
   void define(std::string_view name, Tokens parameters, Tokens body);
   Term follow(Function& function, const Call* call);
   void follow_uncalled_functions();

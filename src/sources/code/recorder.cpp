@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
@@ -16,6 +18,9 @@
 #include "sources/code/tokens.h"
 #include "sources/definitions.h"
 #include "sources/engines.h"
+#include "sources/script/path_uses.h"
+#include "sources/script/step.h"
+#include "sources/script/words.h"
 
 namespace viewshed::sources::code {
 namespace {
@@ -53,7 +58,7 @@ std::optional<std::size_t> find_defining_statement(std::string_view sql) {
     const std::optional<std::size_t> found = find_definition(text.substr(from));
     if (!found) break;
     const std::size_t at = from + *found;
-    const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+    const std::size_t before = text.substr(0, at).find_last_not_of(" \t\u00A0");
     if (before == std::string_view::npos || absl::StrContains("\r\n;\"'|", text[before])) return at;
     from = at + 1;
   }
@@ -101,7 +106,9 @@ Recorder::Recorder(const InputFile& file, const Notebook& notebook, Reading& rea
 void Recorder::add_piece(Place sql) {
   if (context_.is_included && !changes_session(sql.text())) return;
   if (!current_catalog_.empty() && may_change_catalog(sql.text())) current_catalog_.clear();
-  if (context_.is_conditional) script_.conditional_pieces.push_back(pieces_.size());
+  if (context_.is_conditional || context_.follows_return || context_.follows_exit) {
+    script_.conditional_pieces.push_back(pieces_.size());
+  }
   defines_ = defines_ || find_defining_statement(sql.text());
   pieces_.push_back(std::move(sql));
 }
@@ -121,7 +128,11 @@ void Recorder::run_in_spark(const Text& sql, std::string_view code) {
     runs_in_spark_ = true;
     if (!context_.is_included) dismiss(sql);
     statements_run_.emplace(sql.view());
-    return add_piece(origins_.lay_out(sql, code));
+    Place piece = origins_.lay_out(sql, code);
+    std::vector<catalog::PathUse> uses;
+    if (find_path_query(statement)) script::add_path_uses(piece, {Dialect::kSpark}, uses);
+    for (const catalog::PathUse& use : uses) add_read(use);
+    return add_piece(std::move(piece));
   }
   if (unknown_statement_ || context_.is_included) return;
   unknown_statement_ = {ProblemCode::kUnreadFile,
@@ -143,7 +154,8 @@ void Recorder::run_in_client(const Text& sql, std::string_view database, std::st
   if (engines_.has_only_other_clients()) return dismiss(sql);
   if (context_.is_included) return;
   const std::string_view statement = absl::StripAsciiWhitespace(sql.view());
-  const bool is_whole = !statement.starts_with("${") && find_defining_statement(statement);
+  const bool is_whole =
+      !statement.starts_with("${") && (find_defining_statement(statement) || find_path_query(statement));
   if (!is_whole && !parser::starts_with_definition(statement) && !changes_session(statement)) return;
   if (!is_whole && !engines_.warehouse) return;
   dismiss(sql);
@@ -175,7 +187,51 @@ void Recorder::add_relation(CodeRelation relation, std::string_view code) {
   script_.code_relations.push_back(std::move(relation));
 }
 
+void Recorder::add_read(const catalog::PathUse& use) {
+  // Other connectors take the name of a table or a topic there.
+  const bool names_files = script::is_file_format(use.format) && use.format != "iceberg";
+  const bool may_be_files = names_files || is_any_of(use.format, {"", "cloudfiles"}) || absl::StrContains(use.uri, '/');
+  if (use.writes || use.uri.empty() || !may_be_files) return;
+  std::string relation =
+      names_files ? absl::StrCat(use.format, ".`", absl::StrReplaceAll(use.uri, {{"`", "``"}}), "`")
+                  : absl::StrCat("read_files('", absl::StrReplaceAll(use.uri, {{"\\", "\\\\"}, {"'", "\\'"}}), "')");
+  reads_.push_back(std::make_shared<const std::set<std::string>>(std::set{std::move(relation)}));
+}
+
+std::size_t Recorder::read_again(const Reads& reads) {
+  if (!reads) return 0;
+  reads_.push_back(reads);
+  return reads->size();
+}
+
+Reads Recorder::reads_since(std::size_t first) {
+  if (first >= reads_.size()) return nullptr;
+  if (first + 1 < reads_.size()) {
+    std::set<std::string> all;
+    for (const Reads& each : std::span(reads_).subspan(first)) all.insert(each->begin(), each->end());
+    // Joined, so that the expressions around this one need not join them again.
+    reads_.resize(first);
+    reads_.push_back(std::make_shared<const std::set<std::string>>(std::move(all)));
+  }
+  return reads_.back();
+}
+
+void Recorder::add_view_of_reads(const CodeRelation& relation, const Reads& reads, std::string_view code) {
+  std::vector<std::string> parts = script::split_name(relation.name);
+  if (!reads || parts.empty()) return;
+  std::string_view kind = "MATERIALIZED";
+  if (relation.temporary) {
+    kind = parts.size() > 1 ? "GLOBAL TEMPORARY" : "TEMPORARY";
+    parts.erase(parts.begin(), parts.end() - 1);
+  }
+  runs_in_spark_ = true;
+  const Text sql(absl::StrCat("CREATE OR REPLACE ", kind, " VIEW `", absl::StrJoin(parts, "`.`"),
+                              "$reads` AS SELECT * FROM ", absl::StrJoin(*reads, " UNION ALL BY NAME SELECT * FROM ")));
+  add_piece(origins_.lay_out(sql, code));
+}
+
 void Recorder::add_path_use(catalog::PathUse use, std::string_view code) {
+  add_read(use);
   if (context_.is_included || use.uri.empty() || use.uri.starts_with("${")) return;
   if (!seen_.emplace(code.data(), absl::StrCat(use.writes, use.uri)).second) return;
   use.place = origins_.excerpt_of(code);
@@ -189,6 +245,7 @@ void Recorder::add_mount(std::string point, std::string source, std::string_view
   if (context_.is_included || source.empty() || !seen_.emplace(code.data(), both).second) return;
   reading_.facts.is_databricks = true;
   // Paths under a mount that is left out stay unknown, which is a gap wherever it matters.
+  if (absl::StrContains(source, "${")) unknown_mounts_.emplace(absl::StripSuffix(point, "/"));
   if (absl::StrContains(both, "${") || !point.starts_with('/')) {
     if (!seen_.emplace(code.data(), "").second || first_placeholder(both).empty()) return;
     reading_.report.warnings.push_back(
@@ -202,9 +259,11 @@ void Recorder::add_mount(std::string point, std::string source, std::string_view
 
 void Recorder::note_string(const Text& text) {
   if (context_.is_included) return;
-  const std::optional<std::size_t> at = find_defining_statement(text.view());
+  const std::optional<std::size_t> definition = find_defining_statement(text.view());
+  const std::optional<std::size_t> at = definition ? definition : find_path_query(text.view());
   const char* word = at ? text.origin(*at) : nullptr;
   if (word == nullptr) return;
+  if (!definition) path_queries_.insert(word);
   Place place = origins_.place_of({word, 1});
   if (place.source->name() == file_.text.source->name()) definitions_.emplace(word, std::move(place));
 }
@@ -258,16 +317,21 @@ void Recorder::report_strings() {
     return std::tuple(at.line, at.column);
   };
   const std::size_t more = definitions_.size() - 1;
+  const auto& [word, place] = *std::ranges::min_element(definitions_, {}, order);
   reading_.leave_unread(
-      absl::StrCat("a string holds a definition or a grant, and no call is seen to run it",
+      absl::StrCat("a string holds ", path_queries_.contains(word) ? "a read by path" : "a definition or a grant",
+                   ", and no call is seen to run it",
                    more > 0 ? absl::StrCat(" (nor ", count_of(more, "more string"), ")") : "",
                    "; give it to spark.sql directly, move it to a .sql file, or [[skip]] the file in viewshed.toml"),
-      origins_.excerpt_of(std::ranges::min_element(definitions_, {}, order)->second.text()));
+      origins_.excerpt_of(place.text()));
 }
 
 void Recorder::finish() && {
   report_strings();
   drop_unused_settings();
+  std::erase_if(reading_.facts.mounts, [this](const catalog::Mount& mount) {
+    return unknown_mounts_.contains(absl::StripSuffix(mount.mount_point, "/"));
+  });
   const bool is_databricks = kind_ == Notebook::Kind::kDatabricks;
   catalog::LoadReport& report = reading_.report;
   if (std::ranges::all_of(pieces_, &Span::empty, &Place::span) && script_.code_relations.empty()) {

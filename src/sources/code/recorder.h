@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sources/code/engines.h"
+#include "sources/code/term.h"
 #include "sources/code/text.h"
 #include "sources/reader.h"
 
@@ -26,6 +27,10 @@ class Recorder {
     bool is_conditional = false;
     /// It belongs to a notebook that this one runs, and which is read on its own. Only its session counts.
     bool is_included = false;
+    /// The function at hand may have returned before it.
+    bool follows_return = false;
+    /// The program may have ended before it.
+    bool follows_exit = false;
   };
 
   Recorder(const InputFile& file, const Notebook& notebook, Reading& reading);
@@ -52,7 +57,20 @@ class Recorder {
   void add_path_use(catalog::PathUse use, std::string_view code);
   void add_mount(std::string point, std::string source, std::string_view code);
 
-  /// The code builds `text`. If it holds a definition, that is a gap unless it is run or dismissed.
+  /// The reads by path are kept in a row, so that a value can take those that were met while it was worked out.
+  [[nodiscard]] std::size_t count_reads() const { return reads_.size(); }
+  Reads reads_since(std::size_t first);
+  void drop_reads_since(std::size_t first) { reads_.resize(first); }
+  /// Gives their number.
+  std::size_t read_again(const Reads& reads);
+  /// Others can query `relation`, so its reads are audited as a view's. That view stands beside it, as `name$reads`,
+  /// since the relation's own columns are not known.
+  void add_view_of_reads(const CodeRelation& relation, const Reads& reads, std::string_view code);
+
+  void add_query_variable(std::string_view name) { script_.query_variables.emplace(name); }
+  [[nodiscard]] bool is_query_variable(std::string_view name) const { return script_.may_be_query(name); }
+
+  /// The code builds `text`. If it holds a definition or a read by path, that is a gap unless it is run or dismissed.
   void note_string(const Text& text);
   void dismiss(const Text& text);
 
@@ -64,6 +82,7 @@ class Recorder {
 
  private:
   void add_piece(Place sql);
+  void add_read(const catalog::PathUse& use);
   void drop_unused_settings();
   void report_strings();
 
@@ -82,6 +101,11 @@ class Recorder {
   /// The first words of definitions in strings, and all words that were run or dismissed.
   std::map<const char*, Place> definitions_;
   absl::flat_hash_set<const char*> accounted_for_;
+  /// Those of `definitions_` that are only a read by path.
+  absl::flat_hash_set<const char*> path_queries_;
+  std::vector<Reads> reads_;
+  /// The mount points that are given a source which is not known.
+  absl::flat_hash_set<std::string> unknown_mounts_;
   absl::flat_hash_set<std::string> statements_run_;
   std::optional<Problem> unknown_statement_;
   std::string current_catalog_;

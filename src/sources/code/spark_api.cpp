@@ -122,7 +122,9 @@ class SparkCall {
     if (is_any_of(name_, {"createOrReplaceTempView", "createTempView", "registerTempTable"})) {
       recorder_.add_relation({.name = name(), .temporary = true}, call_.code);
     } else if (is_any_of(name_, {"createOrReplaceGlobalTempView", "createGlobalTempView"})) {
-      recorder_.add_relation({.name = "global_temp." + name(), .temporary = true}, call_.code);
+      const CodeRelation view{.name = "global_temp." + name(), .temporary = true};
+      recorder_.add_relation(view, call_.code);
+      if (call_.receiver) recorder_.add_view_of_reads(view, call_.receiver->reads, name_);
     } else if (is_any_of(name_, {"saveAsTable", "spark_write_table"})) {
       add_table({.table = name()});
     } else if (is_any_of(name_, {"createTable", "createExternalTable"}) && call_.is_on("catalog")) {
@@ -139,7 +141,6 @@ class SparkCall {
   }
 
   bool uses_path() {
-    std::string_view format = name_;
     if (is_any_of(name_, {"table", "forName"})) return uses_path_as_table(false);
     if (name_ == "forPath") {
       use_path(call_.argument(call_.arguments.size() > 1 ? 1 : 0, {"path"}), "delta", false);
@@ -300,16 +301,19 @@ std::optional<Term> call_spark(const Call& call, Language language, const UserVa
   return is_known ? std::optional(Term::unknown(call.name)) : std::nullopt;
 }
 
-void apply_decorator(const Call& decorator, std::string_view function, const UserValues& user, Recorder& recorder) {
+std::optional<CodeRelation> apply_decorator(const Call& decorator, std::string_view function, const UserValues& user,
+                                            Recorder& recorder) {
   const bool is_view = is_any_of(decorator.name, {"view", "create_view", "temporary_view"});
   const bool is_table = is_any_of(decorator.name, {"table", "create_table", "materialized_view"});
-  if (!is_on_pipeline(decorator) || !(is_view || is_table)) return;
-  const std::string name = user.string_of(decorator.argument(0, {"name"}));
-  recorder.add_relation({.name = name.empty() ? std::string(function) : name,
-                         .temporary = is_view,
-                         .format = "delta",
-                         .location = user.string_of(decorator.keyword({"path"}))},
-                        function);
+  const bool is_flow = decorator.name == "append_flow";
+  if (!is_on_pipeline(decorator) || !(is_view || is_table || is_flow)) return std::nullopt;
+  const std::string name = user.string_of(is_flow ? decorator.keyword({"name"}) : decorator.argument(0, {"name"}));
+  CodeRelation dataset{.name = name.empty() ? std::string(function) : name,
+                       .temporary = is_view,
+                       .format = "delta",
+                       .location = user.string_of(decorator.keyword({"path"}))};
+  if (!is_flow) recorder.add_relation(dataset, function);
+  return dataset;
 }
 
 bool only_shows_arguments(const Call& call) {

@@ -30,6 +30,17 @@ bool may_leave_early(Tokens body) {
   return std::ranges::any_of(body, [](const Token& token) { return is_any_of(token.text, {"break", "continue"}); });
 }
 
+/// `from module import *`, unless the module is a library, which sets none of the code's own variables.
+bool imports_unknown_names(Tokens statement) {
+  return statement.size() > 2 && statement.back().text == "*" &&
+         !is_any_of(
+             statement[1].text,
+             {"pyspark", "delta",     "dlt",       "databricks",  "awsglue",  "graphframes", "mlflow",   "numpy",
+              "pandas",  "scipy",     "sklearn",   "matplotlib",  "pylab",    "typing",      "datetime", "dateutil",
+              "time",    "math",      "decimal",   "os",          "sys",      "re",          "json",     "string",
+              "random",  "functools", "itertools", "collections", "operator", "pathlib",     "airflow"});
+}
+
 }  // namespace
 
 bool is_mutator(std::string_view name) {
@@ -82,14 +93,16 @@ void Interpreter::run_python_compound(Tokens head, Tokens body, std::span<const 
   Tokens rest = head.subspan(1);
   if (word == "def" && rest.size() > 1) {
     const std::string_view name = rest[0].text;
+    std::optional<CodeRelation> dataset;
     for (Tokens decorator : decorators) {
       if (decorator.size() < 3 || decorator[1].text != "." || !is_name(decorator[2])) continue;
       const Term module = Term::unknown(decorator[0].text);
       decorator = decorator.subspan(2);
-      apply_decorator(take_call(decorator, module), name, user_, recorder_);
+      if (auto made = apply_decorator(take_call(decorator, module), name, user_, recorder_)) dataset = std::move(made);
     }
     rest = rest.subspan(find_word(rest, {"("}));
     define(name, rest.empty() ? rest : take_brackets(rest), body);
+    functions_.back().dataset = std::move(dataset);
   } else if (word == "class") {
     run_in_scope(scope_, [&] { run_block(body); });
   } else if (word == "for") {
@@ -191,13 +204,18 @@ void Interpreter::run_loop(Tokens target, const Term& values, Tokens body) {
 
 Term Interpreter::run_simple_statement(Tokens statement) {
   if (starts_with_word(statement, {"import", "from", "del"})) {
-    if (is_python()) declare_unknown(statement);
+    if (!is_python()) return {};
+    if (imports_unknown_names(statement)) forget_globals();
+    declare_unknown(statement);
   } else if (starts_with_word(statement, {"raise", "assert", "throw"})) {
     evaluate_quietly(statement.subspan(1), true);
+    // Under a condition it is a check, which a run that succeeds gets past.
+    recorder_.context().follows_exit |= uncertainty_ == 0 && statement[0].text != "assert";
   } else if (starts_with_word(statement, {"return"})) {
     Term value = evaluate(statement.subspan(1));
+    note_if_query(returns_.function, value);
     returns_.value = uncertainty_ == returns_.uncertainty ? std::move(value) : Term();
-    ++returns_.count;
+    note_return();
   } else if (const std::size_t sign = find_assignment(statement); sign < statement.size()) {
     run_assignment(statement, sign, is_python());
   } else {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ struct DataAccess {
   std::string_view path_code;
 };
 
+/// Files that are read by path, each as a query would name it. Null for none.
+using Reads = std::shared_ptr<const std::set<std::string>>;
+
 /// What is known of the value of an expression.
 struct Term {
   enum class Kind : std::uint8_t { kUnknown, kText, kNumber, kList, kMap, kDataAccess, kFunction };
@@ -48,6 +52,8 @@ struct Term {
   int depth = 0;
   DataAccess access;
   Function* function = nullptr;
+  /// What a DataFrame is made from.
+  Reads reads;
 
   static Term unknown(std::string_view name = {}) { return {.name = std::string(name)}; }
   static Term of(Text text);

@@ -15,6 +15,7 @@
 #include "base/secrets.h"
 #include "catalog/warehouse.h"
 #include "resolver/binding/bound_text.h"
+#include "sources/script/words.h"
 
 namespace viewshed::sources::script {
 namespace {
@@ -29,14 +30,21 @@ bool carries_number(std::string_view name) {
   return std::ranges::any_of(words, is_number);
 }
 
+/// As `2024-01`, `v2` and `release-1.4` do. The number of `emr6` or `spark-3` tells platforms apart.
+bool is_numbered_folder(std::string_view name) {
+  const std::size_t digit = name.find_first_of("0123456789");
+  if (digit == std::string_view::npos) return false;
+  const std::string_view label = name.substr(0, digit);
+  return is_one_of(label.substr(0, label.find_last_not_of("_-. ") + 1),
+                   {"", "v", "r", "version", "release", "step", "phase", "sprint", "migration", "patch"});
+}
+
 bool are_migrations(std::string_view first, std::string_view second) {
   const std::vector<std::string_view> a = absl::StrSplit(first, '/');
   const std::vector<std::string_view> b = absl::StrSplit(second, '/');
-  const auto give_order = [](std::string_view x, std::string_view y) {
-    return x != y && carries_number(x) && carries_number(y);
-  };
+  if (a.back() != b.back() && carries_number(a.back()) && carries_number(b.back())) return true;
   const auto [in_a, in_b] = std::ranges::mismatch(a, b);
-  return give_order(a.back(), b.back()) || (in_a != a.end() && in_b != b.end() && give_order(*in_a, *in_b));
+  return in_a != a.end() && in_b != b.end() && is_numbered_folder(*in_a) && is_numbered_folder(*in_b);
 }
 
 bool holds_secret(const catalog::Properties& properties) {

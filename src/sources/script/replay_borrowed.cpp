@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "base/wording.h"
 #include "sources/script/default_locations.h"
 #include "sources/script/replay.h"
 
@@ -35,6 +36,11 @@ void Replay::add_code_table(const CodeRelation& relation, const Step& step) {
   const ObjectName name = step.reporting_to(about_name).object_name(split_name(relation.name));
   const std::string default_format = step.context->is_databricks ? "delta" : "parquet";
   const std::string format = relation.format.empty() ? default_format : relation.format;
+  const std::optional<Span> unset = find_reference(relation.location, 0);
+  if (unset) {
+    report_.errors.push_back(
+        {ProblemCode::kUndefinedVariable, describe_unset(variable_name(unset->in(relation.location))), relation.place});
+  }
   if (exists(name) || !about_name.errors.empty() || absl::StrContains(relation.name, "${")) {
     if (!relation.location.empty()) estate_.path_uses.push_back({relation.location, format, true, relation.place});
     return;
@@ -49,7 +55,7 @@ void Replay::add_code_table(const CodeRelation& relation, const Step& step) {
   const auto state = std::make_shared<TableState>();
   if (!table.external) {
     place(table, *state, name.name, step);
-  } else if (!absl::StrContains(relation.location, "${")) {
+  } else if (!unset) {
     table.location.uri = qualified(relation.location, *step.context);
   }
   add_table(std::move(table), state, step);

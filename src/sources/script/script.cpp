@@ -106,6 +106,12 @@ class Runner {
     parser::StatementSplitter splitter(blocks.text());
     while (auto statement = splitter.next(syntax())) {
       auto [text, unset, values] = replay_.session().fill_in(blocks.text().at(statement->span));
+      for (Placeholder& placeholder : unset) {
+        if (placeholder.is_bare && placeholder.role == Placeholder::Role::kValue &&
+            replay_.session().context()->script->may_be_query(variable_name(text.at(placeholder.span).text()))) {
+          placeholder.role = Placeholder::Role::kName;
+        }
+      }
       const bool is_templated = blocks.affect(statement->span);
       Step step{.context = replay_.session().context(),
                 .text = std::move(text),

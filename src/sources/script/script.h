@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -52,6 +55,13 @@ struct Script {
   std::vector<std::size_t> conditional_pieces;
   /// For a file that is only a view's query, to which a piece adds a head: that query as the file has it.
   std::optional<Place> bare_query;
+  /// The variables to which its code may give a query. Their placeholders stand for more than a value.
+  std::set<std::string, std::less<>> query_variables;
+
+  /// `queries.env` is a part of `queries`.
+  [[nodiscard]] bool may_be_query(std::string_view variable) const {
+    return query_variables.contains(variable) || query_variables.contains(variable.substr(0, variable.find('.')));
+  }
 };
 
 /// Replays the scripts of one estate, in order, on top of what `estate` holds. Its settings and mounts must be loaded.
