@@ -88,6 +88,7 @@ class InputReader {
 
   std::vector<Input> read_all() && {
     parallel_for(inputs_.size(), options_.threads, [&](std::size_t i) { read(inputs_[i]); });
+    pass_variables();
     return std::move(inputs_);
   }
 
@@ -161,6 +162,25 @@ class InputReader {
     for (Script& script : reading.scripts) {
       if (input.in_folder) script.folder = input.source->path;
       script.settings.insert(script.settings.end(), input.terms->settings.begin(), input.terms->settings.end());
+    }
+  }
+
+  /// A script gets the variables of the calls that run it, if they all agree.
+  void pass_variables() {
+    absl::flat_hash_map<std::string, const SourceRun*> agreed;
+    for (const Input& input : inputs_) {
+      for (const SourceRun& run : input.reading.source_runs) {
+        const SourceRun*& first = agreed.try_emplace(normal_path(run.path), &run).first->second;
+        if (first != nullptr && first->settings != run.settings) first = nullptr;
+      }
+    }
+    if (agreed.empty()) return;
+    for (Input& input : inputs_) {
+      const auto run = agreed.find(normal_path(input.path));
+      if (run == agreed.end() || run->second == nullptr) continue;
+      for (Script& script : input.reading.scripts) {
+        script.settings.insert(script.settings.begin(), run->second->settings.begin(), run->second->settings.end());
+      }
     }
   }
 

@@ -56,6 +56,13 @@ struct SiteSetting {
   bool is_final = false;
 };
 
+/// A call that runs another source, as `hive --hivevar db=mart -f views.hql` does.
+struct SourceRun {
+  std::string path;
+  /// Those with a constant value that the source mentions, and that the user did not set.
+  std::vector<std::pair<std::string, std::string>> settings;
+};
+
 /// What one file states.
 struct Reading {
   /// For the estate that the file was given in. A `Merger` adds to it.
@@ -65,6 +72,7 @@ struct Reading {
   std::vector<SiteSetting> site_settings;
   /// Replayed last, in order, on top of what all other files state. The loader fills in their settings.
   std::vector<Script> scripts;
+  std::vector<SourceRun> source_runs;
   /// Whether the dialect of `scripts` is only a default, which the loader may change by what their SQL shows.
   bool leaves_dialect_open = false;
   catalog::LoadReport report;

@@ -13,7 +13,7 @@
 namespace viewshed::sources::embedded {
 namespace {
 
-enum class OptionRole : std::uint8_t { kSql, kFile, kDatabase, kCatalog, kUrl, kContext, kVariable, kSetting };
+enum class OptionRole : std::uint8_t { kSql, kFile, kDatabase, kCatalog, kUrl, kServer, kContext, kVariable, kSetting };
 
 struct ClientOption {
   Program program;
@@ -44,6 +44,9 @@ constexpr auto kClientOptions = std::to_array<ClientOption>({
     {Program::kImpala, "-d", OptionRole::kDatabase},
     {Program::kImpala, "--database", OptionRole::kDatabase},
     {Program::kImpala, "--var", OptionRole::kVariable},
+    {Program::kImpala, "-i", OptionRole::kServer},
+    {Program::kImpala, "--impalad", OptionRole::kServer},
+    {Program::kTrino, "--server", OptionRole::kServer},
     {Program::kTrino, "--execute", OptionRole::kSql},
     {Program::kTrino, "-f", OptionRole::kFile},
     {Program::kTrino, "--file", OptionRole::kFile},
@@ -84,9 +87,11 @@ void take_url(std::string_view url, ClientCall& call) {
       mentions(url.substr(0, url.find('/')),
                {":mysql:", ":mariadb:", ":postgresql:", ":oracle:", ":sqlserver:", ":derby:", ":db2:", ":sqlite:"});
   const std::size_t hosts = url.find("://");
+  call.session.server = url;
   if (hosts == std::string_view::npos) return;
   url = url.substr(hosts + 3);
   url = url.substr(0, url.find_first_of(";?#"));
+  call.session.server = url.substr(0, url.find('/'));
   if (absl::StrContains(url, '/')) call.session.database = base_name(url);
 }
 
@@ -114,6 +119,7 @@ void take_option(OptionRole role, TracedText value, ClientCall& call, std::strin
     case OptionRole::kDatabase: call.session.database = value.text(); return;
     case OptionRole::kCatalog: catalog = value.text(); return;
     case OptionRole::kUrl: return take_url(value.text(), call);
+    case OptionRole::kServer: call.session.server = value.text(); return;
     case OptionRole::kContext: return take_context(value.text(), call);
     case OptionRole::kVariable: return take_setting("hivevar:", value.text(), call);
     case OptionRole::kSetting: return take_setting("", value.text(), call);

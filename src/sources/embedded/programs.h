@@ -48,6 +48,8 @@ struct ClientSession {
   /// Empty unless an option names it. It may start with a catalog.
   std::string database;
   std::vector<std::pair<std::string, std::string>> settings;
+  /// As it is written. Empty unless an option names it.
+  std::string server;
 };
 
 struct ClientCall {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "parser/parser.h"
@@ -43,7 +44,7 @@ Script script_of(const SqlRun& run, const Place& text, const InputFile& file) {
 }
 
 /// False if some of its SQL is not known.
-bool add_run(const SqlRun& run, const Place& text, const InputFile& file, Reading& reading) {
+bool add_run(const SqlRun& run, bool is_elsewhere, const Place& text, const InputFile& file, Reading& reading) {
   Script script = script_of(run, text, file);
   const std::vector<Span> spans = statements_of(run);
   bool needs_database = false;
@@ -58,7 +59,7 @@ bool add_run(const SqlRun& run, const Place& text, const InputFile& file, Readin
   const bool is_known = script.pieces->size() == spans.size();
   if (script.pieces->empty()) return is_known;
   if (needs_database) start_in_database(run.session.database, text.at({run.origin, run.origin}), script);
-  if (run.may_not_run) make_conditional(script);
+  if (run.may_not_run || is_elsewhere) make_conditional(script);
   reading.scripts.push_back(std::move(script));
   return is_known;
 }
@@ -67,8 +68,11 @@ bool add_run(const SqlRun& run, const Place& text, const InputFile& file, Readin
 
 void add_runs(std::span<const SqlRun> runs, const Place& text, const InputFile& file, Reading& reading) {
   bool has_unknown_sql = false;
+  std::set<std::string_view> servers;
   for (const SqlRun& run : runs) {
-    if (add_run(run, text, file, reading) || std::exchange(has_unknown_sql, true)) continue;
+    // What one server is sent takes nothing away from another.
+    if (!run.session.server.empty()) servers.insert(run.session.server);
+    if (add_run(run, servers.size() > 1, text, file, reading) || std::exchange(has_unknown_sql, true)) continue;
     reading.leave_unread(
         "this command runs SQL that is only known when the script runs; give an export of the warehouse, and "
         "[[skip]] the script in viewshed.toml",

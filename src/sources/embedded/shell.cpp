@@ -1,11 +1,15 @@
 #include "sources/embedded/shell.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <set>
 
+#include "sources/code/included.h"
 #include "sources/definitions.h"
 #include "sources/embedded/runs.h"
 #include "sources/embedded/shell_trace.h"
@@ -31,13 +35,44 @@ std::string_view other_engine_in_strings(std::string_view script) {
   return other_engine_in(Place::whole("", absl::StrReplaceAll(script, {{"\"", " "}})));
 }
 
+SourceRun run_of(const Place& source, const FileRun& call, const InputFile& file) {
+  SourceRun run{.path = source.source->name()};
+  for (const auto& [key, value] : call.settings) {
+    const std::string_view name = absl::StripPrefix(key, "hivevar:");
+    const bool is_set = std::ranges::any_of(
+        file.settings, [name](const auto& setting) { return absl::StripPrefix(setting.first, "hivevar:") == name; });
+    if (!is_set && !absl::StrContains(value, "${") && absl::StrContains(source.text(), absl::StrCat(name, "}"))) {
+      run.settings.emplace_back(key, value);
+    }
+  }
+  return run;
+}
+
+void add_files_run(const ShellTrace& trace, const Place& text, const InputFile& file, Reading& reading) {
+  std::set<std::uint32_t> reported;
+  for (const FileRun& call : trace.files_run) {
+    // The folder that the script runs in is not known, so a path counts by its end.
+    std::string_view path = call.path;
+    path.remove_prefix(std::min(path.find_first_not_of("./"), path.size()));
+    if (path.empty() || mentions(path.substr(path.rfind('/') + 1), {"${", "*", "?"})) continue;
+    if (const auto source = code::open_included(file, text.source->name(), absl::StrCat("\"", path, "\""))) {
+      reading.source_runs.push_back(run_of(source->text, call, file));
+    } else if (reported.insert(call.origin).second) {
+      reading.leave_unread("the file that this command runs is not among the sources; add it, or correct the path",
+                           text_at(text, call.origin, " "));
+    }
+  }
+}
+
 }  // namespace
 
 void read_commands(const Place& text, const InputFile& file, Reading& reading) {
   const ShellTrace trace = trace_shell(text);
   const std::size_t errors = reading.report.errors.size();
   add_runs(trace.runs, text, file, reading);
-  const std::optional<std::size_t> unread = find_definition(trace.unexplained);
+  add_files_run(trace, text, file, reading);
+  std::optional<std::size_t> unread = find_definition(trace.unexplained);
+  if (!unread) unread = find_path_query(trace.unexplained);
   if (trace.fault && (unread || !trace.runs.empty())) {
     const std::uint32_t origin = trace.fault->origin;
     return reading.leave_unread(absl::StrCat("the rest of the script was not read: ", trace.fault->message),
@@ -70,7 +105,9 @@ void skip_if_empty(const InputFile& file, Reading& reading) {
 }  // namespace embedded
 
 bool is_shell_with_sql(const InputFile& file) {
-  return embedded::is_shell(file) && (embedded::mentions_client(file.text.text()) || find_definition(file.text.text()));
+  const std::string_view text = file.text.text();
+  return embedded::is_shell(file) &&
+         (embedded::mentions_client(text) || find_definition(text) || find_path_query(text));
 }
 
 void read_shell(const InputFile& file, Reading& reading) {

@@ -74,8 +74,7 @@ std::string_view output_name(std::string_view program) {
 }
 
 bool prints_nothing(std::string_view name) {
-  return is_one_of(name, {"[", "test", "true", "false", "cd", "set", "return", "break", "continue", "sleep", "rm",
-                          "mkdir", "trap", "wait", "kinit"});
+  return is_one_of(name, {"[", "test", "true", "false", "cd", "set", "sleep", "rm", "mkdir", "trap", "wait", "kinit"});
 }
 
 /// Such a file sets up a login, and none of the script's own variables.
@@ -225,10 +224,12 @@ bool ShellTracer::call_builtin(std::string_view name, Arguments arguments, const
     if (!arguments.empty() && !absl::SimpleAtoi(arguments[0].text(), &count)) count = 1;
     if (spend(left.size()) && count <= left.size()) left.erase(left.begin(), left.begin() + count);
   } else if (name == "exit") {
-    if (arguments.empty() || arguments[0].text() == "0") {
-      ++exits_;
-      branch_ = ++branches_;
-    }
+    // A failure in a branch is a check, which a run that succeeds gets past.
+    int status = 0;
+    const bool fails = !arguments.empty() && absl::SimpleAtoi(arguments[0].text(), &status) && status != 0;
+    if (!fails || branch_ == 0) jump(exits_);
+  } else if (is_one_of(name, {"return", "break", "continue"})) {
+    jump(name == "return" ? returns_ : breaks_);
   } else if (name == ":") {
     // Text given to it is a comment.
     explain(joined(arguments));
@@ -293,7 +294,13 @@ void ShellTracer::call_client(const Invocation& invocation, const Streams& strea
   SqlRun run{.session = std::move(client.session), .origin = origin_, .may_not_run = branch_ != 0};
   for (const TracedText& statement : client.statements) {
     // Another file is a source of its own.
-    if (statement.unknown() == TracedText::Unknown::kFile || !spend(statement.size())) continue;
+    if (statement.unknown() == TracedText::Unknown::kFile) {
+      for (std::string& path : std::exchange(files_read_[statement.origin()], {})) {
+        trace_.files_run.insert({statement.origin(), std::move(path), run.session.settings});
+      }
+      continue;
+    }
+    if (!spend(statement.size())) continue;
     explain(statement);
     if (!run.sql.empty()) run.sql.append(TracedText::made("\n;\n", origin_));
     run.sql.append(statement);

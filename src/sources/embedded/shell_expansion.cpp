@@ -135,7 +135,10 @@ ShellTracer::Fields ShellTracer::expand_to_fields(std::span<const Word> words) {
 
 TracedText ShellTracer::contents_of(std::string_view path) {
   const Variable* file = variables_.find(ShellVariables::file(path));
-  if (file == nullptr) return TracedText::placeholder("file", origin_, TracedText::Unknown::kFile);
+  if (file == nullptr) {
+    files_read_[origin_].emplace_back(path);
+    return TracedText::placeholder("file", origin_, TracedText::Unknown::kFile);
+  }
   TracedText contents;
   if (!spend(file->bytes())) return contents;
   for (const TracedText& text : file->texts) {

@@ -142,8 +142,8 @@ void ShellTracer::follow_body(const Command& command, const Streams& streams) {
     case Command::Kind::kPipeline: return follow_pipeline(command, streams);
     case Command::Kind::kBranches:
       return follow_branches(command.children.size(), [&](std::size_t i) { follow(command.children[i], streams); });
-    case Command::Kind::kFor: return follow_each(command, streams);
-    case Command::Kind::kLoop: return follow_loop(command, streams);
+    case Command::Kind::kFor: return follow_to_landing(breaks_, [&] { follow_each(command, streams); });
+    case Command::Kind::kLoop: return follow_to_landing(breaks_, [&] { follow_loop(command, streams); });
     case Command::Kind::kFunction: functions_.insert_or_assign(command.name, &command); return;
   }
 }
@@ -163,7 +163,7 @@ void ShellTracer::follow_pipeline(const Command& pipeline, Streams streams) {
 void ShellTracer::follow_branches(std::size_t count, absl::FunctionRef<void(std::size_t)> follow_branch) {
   if (count == 1) return follow_branch(0);
   const std::size_t outer = branch_;
-  const std::size_t exits = exits_;
+  const std::size_t jumps = count_jumps();
   std::vector<ShellVariables::Layer> changes;
   for (std::size_t i = 0; i < count && spend(kCommandCost); ++i) {
     branch_ = ++branches_;
@@ -172,7 +172,21 @@ void ShellTracer::follow_branches(std::size_t count, absl::FunctionRef<void(std:
     changes.push_back(variables_.close_layer());
   }
   spend(variables_.merge(changes, origin_));
-  branch_ = exits == exits_ ? outer : ++branches_;
+  branch_ = jumps == count_jumps() ? outer : ++branches_;
+}
+
+void ShellTracer::jump(std::size_t& jumps) {
+  ++jumps;
+  branch_ = ++branches_;
+}
+
+void ShellTracer::follow_to_landing(std::size_t& jumps, absl::FunctionRef<void()> follow_inside) {
+  const std::size_t outer = branch_;
+  const std::size_t own = jumps;
+  const std::size_t all = count_jumps();
+  follow_inside();
+  jumps = own;
+  if (all == count_jumps()) branch_ = outer;
 }
 
 void ShellTracer::follow_each(const Command& loop, const Streams& streams) {
@@ -206,7 +220,7 @@ void ShellTracer::follow_function(const Command& function, std::optional<Fields>
   if (std::ranges::find(frames_, &function, &Frame::function) != frames_.end()) return;
   called_.insert(&function);
   frames_.push_back({&function, std::move(arguments)});
-  follow(function.children, streams);
+  follow_to_landing(returns_, [&] { follow(function.children, streams); });
   for (auto& [name, before] : frames_.back().hidden) {
     before ? variables_.set(name, *std::move(before)) : variables_.forget(name, origin_);
   }

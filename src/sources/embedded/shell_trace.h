@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sources/embedded/programs.h"
@@ -19,8 +21,19 @@ struct SqlRun {
   bool may_not_run = false;
 };
 
+/// A file that a client runs, and that the script did not write.
+struct FileRun {
+  /// Where the command that names it stands.
+  std::uint32_t origin = 0;
+  std::string path;
+  std::vector<std::pair<std::string, std::string>> settings;
+
+  auto operator<=>(const FileRun&) const = default;
+};
+
 struct ShellTrace {
   std::vector<SqlRun> runs;
+  std::set<FileRun> files_run;
   /// The script, with blanks for its comments and for the text that reaches a database.
   std::string unexplained;
   /// Why the script was not followed to its end.

@@ -56,6 +56,11 @@ class ShellTracer {
   void follow_body(const Command& command, const Streams& streams);
   void follow_pipeline(const Command& pipeline, Streams streams);
   void follow_branches(std::size_t count, absl::FunctionRef<void(std::size_t)> follow_branch);
+  /// What follows may not run. `jumps` is the count of the kind of jump.
+  void jump(std::size_t& jumps);
+  [[nodiscard]] std::size_t count_jumps() const { return exits_ + returns_ + breaks_; }
+  /// Follows a function or a loop, at whose end the jumps of that kind land.
+  void follow_to_landing(std::size_t& jumps, absl::FunctionRef<void()> follow_inside);
   void follow_each(const Command& loop, const Streams& streams);
   void follow_loop(const Command& loop, const Streams& streams);
   void follow_function(const Command& function, std::optional<Fields> arguments, const Streams& streams);
@@ -104,6 +109,11 @@ class ShellTracer {
   std::size_t branches_ = 0;
   /// How often the script was seen to end early without failing.
   std::size_t exits_ = 0;
+  /// The same for the functions and the loops that are being followed.
+  std::size_t returns_ = 0;
+  std::size_t breaks_ = 0;
+  /// The files that the script did not write, by the origin of the command that reads them.
+  absl::btree_map<std::uint32_t, std::vector<std::string>> files_read_;
 };
 
 }  // namespace viewshed::sources::embedded

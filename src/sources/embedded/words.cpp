@@ -31,7 +31,8 @@ bool starts_like_sql(std::string_view text) {
     text = absl::StripLeadingAsciiWhitespace(text.substr(end + close.size()));
   }
   const std::string_view verb = leading_name(text);
-  return verb.size() < text.size() && absl::ascii_isspace(text[verb.size()]) &&
+  const std::string_view rest = text.substr(verb.size());
+  return !rest.empty() && (absl::ascii_isspace(rest.front()) || rest.starts_with("\u00A0")) &&
          is_one_of(verb, {"create", "alter",  "drop",   "grant",   "revoke",   "deny",     "use",       "set",
                           "add",    "select", "with",   "from",    "insert",   "load",     "merge",     "update",
                           "delete", "msck",   "show",   "analyze", "truncate", "describe", "refresh",   "compute",

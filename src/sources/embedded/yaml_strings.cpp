@@ -83,6 +83,13 @@ class StringFinder {
     if (const std::optional<std::string> text = stack_->text_of(value); text && find_definition(*text)) {
       return read_string(value, *text, around);
     }
+    if (value.children.empty() && find_path_query(value.text)) {
+      if (!starts_like_sql(value.text)) return read_string(value, value.text, around);
+      if (seen_.emplace(value.span.begin, nullptr).second) {
+        reading_.leave_unread(std::string(kUnreadPathQuery), words_of(file_.place_of(value)));
+      }
+      return;
+    }
     if (value.is_array() && read_list(value, around)) return;
     around.is_for_athena |= value["Type"].text.starts_with("AWS::Athena::");
     for (const std::string_view key : {"schema", "database_name", "database"}) {
@@ -173,7 +180,8 @@ class StringFinder {
 bool is_yaml_with_sql(const InputFile& file) {
   // The words of a named query may be spread over the items of a !Join.
   return embedded::is_one_of(file.extension, {".yml", ".yaml"}) &&
-         (find_definition(file.text.text()) || absl::StrContains(file.text.text(), "AWS::Athena::NamedQuery"));
+         (find_definition(file.text.text()) || find_path_query(file.text.text()) ||
+          absl::StrContains(file.text.text(), "AWS::Athena::NamedQuery"));
 }
 
 void read_yaml_strings(const InputFile& file, Reading& reading) {
