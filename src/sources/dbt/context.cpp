@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/names.h"
+#include "base/secrets.h"
 #include "sources/dbt/jinja/tokens.h"
 #include "sources/dbt/layout.h"
 #include "sources/dbt/paths.h"
@@ -184,12 +185,38 @@ Answer Context::call_builtin(std::string_view name, const jinja::Arguments& argu
   if (name == "source") return source(first, given[1].text);
   if (name == "adapter.quote") return {Datum::string(quote_name(first, {project_.target.dialect}))};
   const Datum* fallback = arguments.find(1, "default");
+  // A real run may well read other files than the default names, and a secret must not reach the SQL.
+  Datum open = placeholder(first);
+  open.assumed_setting = first;
+  if (fallback != nullptr && fallback->is(Datum::Kind::kString) &&
+      (is_in_path(*fallback, at) || is_secret_setting(first, fallback->text))) {
+    fallback = &open;
+  }
   if (name == "var") return var(first, fallback);
   if (const auto set = project_.settings.find(first); set != project_.settings.end())
     return {Datum::string(set->second)};
   Datum value = fallback != nullptr ? *fallback : placeholder(first);
   value.assumed_setting = first;
   return {std::move(value)};
+}
+
+bool Context::is_in_path(const Datum& fallback, Span at) const {
+  if (absl::StrContains(fallback.text, ":/") || (fallback.text.size() > 1 && fallback.text.starts_with('/')))
+    return true;
+  if (!code_.source || at.begin < code_.span.begin || at.begin > code_.span.end) return false;
+  // The word of SQL that the tag is a part of, without its other tags.
+  constexpr std::uint32_t kReach = 512;
+  std::string_view before = code_.at({at.begin - std::min(at.begin - code_.span.begin, kReach), at.begin}).text();
+  for (std::size_t tag = before.rfind("{{"); tag != std::string_view::npos; tag = before.rfind("{{")) {
+    if (before.find("}}", tag) < before.size() - 2) return false;
+    before = before.substr(0, tag);
+    const std::string_view part = before.substr(before.find_last_of(" \t\r\n'\"`}") + 1);
+    if (absl::StrContains(part, '/') && part != "/") return true;
+    before.remove_suffix(part.size());
+    if (!before.ends_with("}}")) return part == "/" && before.ends_with('`');
+    if (part == "/") return true;
+  }
+  return false;
 }
 
 Answer Context::schema_name(std::string_view macro_name, const Datum& custom) const {

@@ -47,6 +47,8 @@ class Context final : public jinja::Host {
   Answer call_builtin(std::string_view name, const jinja::Arguments& arguments, Span at);
   Answer render_value(const jinja::Datum& value);
   Answer var(const std::string& name, const jinja::Datum* fallback);
+  /// Whether the default of the call at `at` is all or part of a path.
+  [[nodiscard]] bool is_in_path(const jinja::Datum& fallback, Span at) const;
   Answer ref(const jinja::Arguments& arguments);
   Answer source(const std::string& name, const std::string& table);
   Answer inline_model(const Resource& model);

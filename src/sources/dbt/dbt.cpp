@@ -173,7 +173,12 @@ class ProjectReader {
     const std::optional<InputFile> file = open_or_report(path);
     if (!file) return;
     if (role.kind == kMacros) add_macros(file->text, true);
-    if (role.kind == kMacros && holds_only_macros(file->text)) return;
+    if (role.kind == kMacros && holds_only_macros(file->text)) {
+      for (const Block& block : find_blocks(file->text, "materialization")) {
+        if (find_definition(block.body.text())) queries_.push_back(block.body);
+      }
+      return;
+    }
     if (role.kind == kMacros || role.kind == kQuery) return queries_.push_back(file->text);
     if (shown_type_.empty() && role.kind != kSeed) shown_type_ = adapter_shown_by(file->text.text());
     resources_.push_back({std::move(role), file->text});

@@ -11,6 +11,8 @@
 
 #include "sources/dbt/jinja/tokens.h"
 #include "sources/dbt/paths.h"
+#include "sources/dbt/target.h"
+#include "sources/definitions.h"
 
 namespace viewshed::sources::dbt {
 namespace {
@@ -40,6 +42,20 @@ std::string family_of(std::string_view name) {
 Macros::Reach own_reach(const Place& text, std::span<const std::string> calls) {
   const auto runs = [](const std::string& name) { return name == "run_query" || name == "statement"; };
   return {may_define(text.text()), may_read_by_path(text), std::ranges::any_of(calls, runs)};
+}
+
+/// The same size, with blanks for the comments of Jinja and the lines that are comments of SQL.
+std::string without_remarks(std::string_view code) {
+  std::string text(code);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = code.substr(at);
+    const std::string_view close = rest.starts_with("{#") ? "#}" : (rest.starts_with("-- ") ? "\n" : "");
+    if (close.empty()) continue;
+    const std::size_t size = std::min(rest.find(close), rest.size());
+    text.replace(at, size, size, ' ');
+    at += size;
+  }
+  return text;
 }
 
 void widen(Macros::Reach& reach, const Macros::Reach& more) {
@@ -119,6 +135,30 @@ std::vector<std::string> Macros::own_names() const {
   for (const auto& [name, own] : own_) names.push_back(name);
   std::ranges::sort(names);
   return names;
+}
+
+std::vector<Place> Macros::definitions_apart_from(std::span<const Place> callers) const {
+  std::vector<std::string> waiting;
+  for (const Place& caller : callers) std::ranges::move(calls_in(caller), std::back_inserter(waiting));
+  absl::flat_hash_set<std::string> reached;
+  while (!waiting.empty()) {
+    const auto family = families_.find(family_of(waiting.back()));
+    waiting.pop_back();
+    if (family == families_.end() || !reached.insert(family->first).second) continue;
+    waiting.insert(waiting.end(), family->second.calls.begin(), family->second.calls.end());
+  }
+  std::vector<Place> definitions;
+  for (const std::string& name : own_names()) {
+    const std::size_t mark = name.find("__");
+    if (reached.contains(family_of(name)) || (mark != std::string::npos && is_other_engine(name.substr(0, mark))))
+      continue;
+    const Place& text = own_.at(name).text;
+    if (const std::optional<std::size_t> found = find_definition(without_remarks(text.text()))) {
+      const auto at = static_cast<std::uint32_t>(text.span.begin + *found);
+      definitions.push_back(text.at({at, at + 1}));
+    }
+  }
+  return definitions;
 }
 
 Macros::Reach Macros::reach_of(const Place& text) const {

@@ -3,6 +3,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,8 @@ class Macros {
   [[nodiscard]] const jinja::Node* own_definition(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> own_names() const;
   [[nodiscard]] Reach reach_of(const Place& text) const;
+  /// Where the project's own macros define or grant something, but for those that `callers` reach.
+  [[nodiscard]] std::vector<Place> definitions_apart_from(std::span<const Place> callers) const;
 
  private:
   struct Own {

@@ -60,6 +60,7 @@ class StatementWriter {
     write_each([&](const Resource& resource) { return !is_late(resource); });
     write_each(is_late);
     report_unread_tables();
+    report_macros();
     mark_partial_databases();
   }
 
@@ -289,6 +290,7 @@ class StatementWriter {
   }
 
   void add_hook(const Place& code, const Resource& owner) {
+    hooks_.push_back(code);
     Rendering sql = render(owner, code);
     if (sql.need) {
       const Macros::Reach reach = project_.macros.reach_of(code);
@@ -313,6 +315,18 @@ class StatementWriter {
     reading_.add_error(
         absl::StrCat("this hook may define, grant or read something, and was not read: ", need.reason, "; ", advice),
         code, ProblemCode::kUnsupported);
+  }
+
+  /// `dbt run-operation` may run any macro, and dbt itself runs those that override its own. Hooks report theirs.
+  void report_macros() {
+    std::set<std::string> files;
+    for (const Place& definition : project_.macros.definitions_apart_from(hooks_)) {
+      if (!files.insert(definition.source->name()).second) continue;
+      reading_.leave_unread(
+          "a macro defines or grants something here, and was not read; give what it runs as a script, and accept this "
+          "gap",
+          definition);
+    }
   }
 
   /// One gap for all that the same step would close.
@@ -342,6 +356,7 @@ class StatementWriter {
   /// Those that the project builds in.
   std::set<std::string> databases_;
   std::vector<UnreadTable> unread_tables_;
+  std::vector<Place> hooks_;
   /// What has been reported, of the settings that many models share.
   std::set<std::string> reported_;
 };
