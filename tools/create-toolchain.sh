@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# usage: create-toolchain.sh PREFIX     Creates the environment of environment.yml there, with whatever is at hand.
+# usage: create-toolchain.sh PREFIX [FILE]     Creates the environment of environment.yml, or FILE, with whatever is at hand.
 set -euo pipefail
 prefix=$1
-mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *\([^ #]*\).*/\1/p' environment.yml)
+file=${2:-environment.yml}
+mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *\([^ #]*\).*/\1/p' "$file")
 # antlr-cpp-runtime ships stray files of an old GoogleTest, so the real one is installed again, last.
-gtest=$(printf '%s\n' "${packages[@]}" | grep '^gtest=')
+gtest=$(printf '%s\n' "${packages[@]}" | grep '^gtest=' || true)
 
 with_conda() {
   local options=(--yes --quiet --prefix "$prefix" --override-channels --channel conda-forge)
   "$1" create "${options[@]}" "${packages[@]}"
-  "$1" install "${options[@]}" --force-reinstall "$gtest"
+  [[ -z $gtest ]] || "$1" install "${options[@]}" --force-reinstall "$gtest"
 }
 
 with_rattler() {
@@ -27,7 +28,7 @@ with_rattler() {
   PYTHONPATH=$scratch/site "$python" tools/install_packages.py "$prefix" "$gtest" "${packages[@]}"
 }
 
-echo "dev: creating the toolchain in $prefix (once; about 3 GB)"
+echo "dev: creating the environment of $file in $prefix (once; up to 3 GB)"
 rm -rf "$prefix"
 if installer=$(command -v micromamba || command -v mamba || command -v conda); then
   with_conda "$installer"
@@ -35,4 +36,4 @@ else
   with_rattler
 fi
 # Written last: ./dev starts over if it is missing or differs.
-cp environment.yml "$prefix/environment.yml"
+cp "$file" "$prefix/environment.yml"

@@ -1,6 +1,6 @@
 """Installs conda-forge packages with py-rattler, for machines that have no conda.
 
-usage: install_packages.py PREFIX LAST PACKAGE...     LAST is the package whose headers must overwrite any other's.
+usage: install_packages.py PREFIX LAST PACKAGE...     LAST, if not empty, has headers that overwrite any other's.
 """
 
 import asyncio
@@ -14,8 +14,10 @@ from rattler import MatchSpec, VirtualPackage, install, solve
 
 async def create(prefix: Path, last: str, packages: list[str]) -> None:
     records = await solve(["conda-forge"], packages, virtual_packages=VirtualPackage.detect())
-    is_last = MatchSpec(last).matches
     await install(records, prefix, show_progress=False)
+    if not last:
+        return
+    is_last = MatchSpec(last).matches
     # rattler settles clashes by its own order, whichever package came later.
     with TemporaryDirectory(dir=prefix) as alone:
         await install([record for record in records if is_last(record)], alone, show_progress=False)

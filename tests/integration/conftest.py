@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import subprocess
@@ -56,18 +57,18 @@ def spark_settings():
     return {}
 
 
-@pytest.fixture
-def spark(request, tmp_path, spark_settings):
-    """Local Spark with an empty catalog: in memory, or Hive's if the test asks. All tests share one JVM."""
+@contextlib.contextmanager
+def running_spark(folder, settings):
+    """Local Spark with an empty catalog in memory. All tests share one JVM."""
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     settings = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.extraJavaOptions": f"-XX:TieredStopAtLevel=1 -Dderby.stream.error.file={tmp_path}/derby.log",
+        "spark.driver.extraJavaOptions": f"-XX:TieredStopAtLevel=1 -Dderby.stream.error.file={folder}/derby.log",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
-        "spark.sql.catalogImplementation": getattr(request, "param", "in-memory"),
-        "spark.sql.warehouse.dir": f"file:{tmp_path}/warehouse",
+        "spark.sql.catalogImplementation": "in-memory",
+        "spark.sql.warehouse.dir": f"file:{folder}/warehouse",
         "spark.hadoop.javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
         # The settings of the first session stay in the JVM, unless a later one states its own.
         "spark.hadoop.hive.metastore.uris": "",
@@ -77,9 +78,17 @@ def spark(request, tmp_path, spark_settings):
         "spark.sql.autoBroadcastJoinThreshold": "-1",
         "spark.sql.codegen.wholeStage": "false",
         "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-        **spark_settings,
+        **settings,
     }
     spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     yield spark
     spark.stop()
+
+
+@pytest.fixture
+def spark(request, tmp_path, spark_settings):
+    """Has Hive's catalog if the test asks."""
+    catalog = {"spark.sql.catalogImplementation": getattr(request, "param", "in-memory")}
+    with running_spark(tmp_path, {**catalog, **spark_settings}) as session:
+        yield session

@@ -39,7 +39,7 @@ def site_xml(settings: Settings) -> str:
     return "\n".join(["<configuration>", *rows, "</configuration>"])
 
 
-def _download(artifacts: list[str], folder: Path) -> None:
+def download(artifacts: list[str], folder: Path) -> None:
     """Fetches exactly these jars, without what they depend on."""
     done = folder / "artifacts.txt"
     if done.exists() and done.read_text().split() == artifacts:
@@ -63,11 +63,11 @@ def fetch_jars(version: str) -> list[str]:
     artifacts: list[str] = tomllib.loads((HERE / "jars.toml").read_text())[version]
     if artifacts:
         with _DOWNLOADING:
-            _download(artifacts, CACHE / version)
+            download(artifacts, CACHE / version)
     return artifacts
 
 
-def _class_path(version: str) -> list[Path]:
+def class_path(version: str) -> list[Path]:
     pyspark = importlib.util.find_spec("pyspark")
     assert pyspark and pyspark.origin, "pyspark is not installed"
     bundled = sorted((Path(pyspark.origin).parent / "jars").glob("*.jar"))
@@ -110,7 +110,7 @@ def running_metastore(
     java_options: list[str],
 ) -> Iterator[dict[str, int]]:
     """Starts one listener for each set of Hive settings, all over one database, and gives their ports by name."""
-    jars = os.pathsep.join(map(str, _class_path(version)))
+    jars = os.pathsep.join(map(str, class_path(version)))
     _configure(folder, hadoop)
     javac = ["javac", *(f"-J{option}" for option in QUICK_JVM), "-proc:none", "-cp", jars, "-d", str(folder)]
     subprocess.run([*javac, *map(str, (HERE / "java").glob("*.java"))], check=True)
