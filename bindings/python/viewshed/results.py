@@ -138,6 +138,7 @@ class Coverage(Record):
     unknown_paths: Rows[Declined]
     accepted: Rows[Accepted]
     assumptions: list[str]
+    complete: bool
 
 
 @dataclass(frozen=True)
@@ -161,8 +162,7 @@ class Report(Record):
     @property
     def complete(self) -> bool:
         """False if there is a gap that was not accepted: what the command exits with 3 for."""
-        coverage = self.coverage
-        return not any((coverage.declined, coverage.broken, coverage.unread, coverage.missing, coverage.unknown_paths))
+        return self.coverage.complete
 
     def to_rows(self) -> list[dict[str, Any]]:
         """A row for each finding."""
@@ -276,6 +276,7 @@ class Expansion(Record):
     estate: Optional[str]
     sql: Optional[str]
     errors: Rows[Error]
+    notes: Rows[str]
 
 
 @dataclass(frozen=True)

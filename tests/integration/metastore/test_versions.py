@@ -36,7 +36,8 @@ def test_views_resolve_as_in_their_own_engines(hive, viewshed):
         answer = answers[view["view"]]
         if "error" in view:
             continue
-        assert answer["complete"], answer
+        # A metastore has no mount table.
+        assert answer["complete"] or {error["code"] for error in answer["errors"]} == {"unknown-location"}, answer
         assert (answer.get("reads", []), answer.get("views", [])) == (view["reads"], view["through"]), view["view"]
         columns = [{"name": column["name"], "type": column["type"]} for column in answer["columns"]]
         assert columns == view["columns"], view["view"]

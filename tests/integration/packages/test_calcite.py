@@ -22,7 +22,7 @@ USE mart;
 CREATE VIEW placed (who, `the dept`, salary, half) AS
   SELECT s.name, nvl(d.title, 'none'), s.salary, s.id / 2 FROM staff s LEFT JOIN hr.dept d ON s.dept == d.id;
 CREATE VIEW totals AS
-  SELECT `the dept`, count(*), sum(salary) AS total, max(half) AS most FROM placed GROUP BY `the dept`;
+  SELECT `the dept`, count(*) AS people, sum(salary) AS total, max(half) AS most FROM placed GROUP BY `the dept`;
 CREATE VIEW sized AS SELECT *, CASE WHEN total > 100 THEN 'big' ELSE 'smaller' END AS size FROM totals;
 CREATE VIEW escaped AS SELECT id, CAST(id AS STRING) AS text, year(hired) AS since, hired
   FROM staff WHERE name IN ('O\'Neil', "a\\b", 'Zoë');
@@ -41,7 +41,7 @@ CREATE VIEW exploded AS SELECT tag FROM hr.dept LATERAL VIEW explode(tags) t AS 
 
 RESULTS = {
     "SELECT * FROM mart.sized ORDER BY 1": (
-        ["the dept VARCHAR", "_c1 BIGINT", "total DECIMAL(20,2)", "most DOUBLE", "size VARCHAR"],
+        ["the dept VARCHAR", "people BIGINT", "total DECIMAL(20,2)", "most DOUBLE", "size VARCHAR"],
         [
             ["none", "1", "50.00", "2.0", "smaller"],
             ["ops", "2", "300.75", "1.0", "big"],

@@ -34,6 +34,7 @@ class Folder:
         shutil.copytree(example, path / "examples/warehouse")
         shutil.copytree(example, path / "exports")
         shutil.copytree(example, path / "ddl", ignore=shutil.ignore_patterns("*.json"))
+        shutil.copy(example / "mounts.json", path / "ddl")
         shutil.copy(example / "mounts.json", path)
         (path / "ddl/5_report.sql").write_text("CREATE VIEW mart.report AS SELECT * FROM mart.headcount;\n")
         (path / "core-site.xml").write_text("<configuration/>")

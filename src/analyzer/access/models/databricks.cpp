@@ -144,7 +144,10 @@ class DatabricksGate final : public Gate {
     for (const Machine* machine : machines_) {
       const Fleet::Reach reach = reach_of(*machine, read);
       if (reach.verdict == Verdict::kUnknown) by_credential.try_emplace("");
-      if (reach.verdict == Verdict::kAllow) by_credential[reach.how].push_back(machine->title);
+      if (reach.verdict != Verdict::kAllow) continue;
+      // Two exports may give one cluster, and the machines are in the order of their titles.
+      std::vector<std::string>& titles = by_credential[reach.how];
+      if (titles.empty() || titles.back() != machine->title) titles.push_back(machine->title);
     }
     if (by_credential.empty()) return "a credential for the URI, which no exported compute has";
     std::vector<std::string> parts;
