@@ -14,10 +14,10 @@
 /// What `Warehouse::lint` and `Warehouse::plan` take and give. Members of results have the names of the JSON keys.
 namespace [[gnu::visibility("default")]] viewshed {
 
-enum class Target : std::uint8_t { kUnityCatalog, kLakeFormation, kDirectRead, kDrill };
+enum class Target : std::uint8_t { kUnityCatalog, kLakeFormation, kDirectRead, kDrill, kTrino };
 
 inline constexpr std::array kTargets = {Target::kUnityCatalog, Target::kLakeFormation, Target::kDirectRead,
-                                        Target::kDrill};
+                                        Target::kDrill, Target::kTrino};
 
 /// As `--target` spells it, such as `unity-catalog`.
 std::string_view to_string(Target target);

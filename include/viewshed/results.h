@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "viewshed/dialect.h"
+
 /// What viewshed answers. Members have the names of the JSON keys; an empty string does not apply.
 /// Databases are `db`, objects `db.name` and columns `db.table.column`. Lists of names are sorted. Secrets are masked.
 namespace [[gnu::visibility("default")]] viewshed {
@@ -102,6 +104,8 @@ struct Expansion {
   /// Empty if there is no expansion; `errors` then says why.
   std::string sql;
   std::vector<Error> errors;
+  /// What was assumed, such as the version of Hive.
+  std::vector<std::string> notes;
 };
 
 /// Whether one statement parses.
@@ -272,7 +276,7 @@ struct RuleInfo {
   std::string_view summary;
   std::string_view why;
   std::string_view remedy;
-  /// The examples, in Spark SQL: after `given`, and with the CSV `mounts` and the JSON `clusters`, `bad` raises the
+  /// The examples, in `dialect`: after `given`, and with the CSV `mounts` and the JSON `clusters`, `bad` raises the
   /// rule and `good` does not.
   std::string_view mounts;
   std::string_view clusters;
@@ -281,6 +285,7 @@ struct RuleInfo {
   std::string_view good;
   /// For a rule of `lint`: the pattern that the examples give to `--include`.
   std::string_view include;
+  Dialect dialect = Dialect::kSpark;
 };
 
 }  // namespace viewshed

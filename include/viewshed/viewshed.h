@@ -134,7 +134,14 @@ enum class ExpansionLanguage : std::uint8_t {
   kOwn,
   /// Standard SQL, as Apache Calcite reads it. A construct with no plain equal is declined, by name.
   kAnsi,
+  /// Spark SQL. What is translated gives the same rows with ANSI mode on and off.
+  kSpark,
+  /// Trino's SQL, which is Athena's too.
+  kTrino,
 };
+
+/// As `--to` spells it: `spark`, `trino` or `ansi`.
+std::optional<ExpansionLanguage> expansion_language_named(std::string_view name);
 
 /// The merged metadata of some sources. A view is resolved when it is first needed, and only once.
 /// Threads may share a warehouse; their calls take turns.

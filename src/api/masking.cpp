@@ -97,7 +97,7 @@ void mask(Lineage& lineage, const KnownSecrets& known) {
 }
 
 void mask(Expansion& expansion, const KnownSecrets& known) {
-  auto& [id, estate, sql, errors] = expansion;
+  auto& [id, estate, sql, errors, notes] = expansion;
   if (known.occur_in(sql)) {
     sql.clear();
     errors.push_back({std::string(to_string(ProblemCode::kUnsupported)),

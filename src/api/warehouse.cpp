@@ -18,7 +18,7 @@
 #include "api/view_lookup.h"
 #include "base/parallel.h"
 #include "report/plan_sheets.h"
-#include "resolver/expansion/ansi.h"
+#include "resolver/expansion/expansion.h"
 #include "review/changes.h"
 #include "sources/load.h"
 #include "sources/snapshot/snapshot.h"
@@ -26,6 +26,16 @@
 
 namespace viewshed {
 namespace {
+
+std::optional<resolver::Language> language_of(ExpansionLanguage to) {
+  switch (to) {
+    case ExpansionLanguage::kAnsi: return resolver::Language::kAnsi;
+    case ExpansionLanguage::kSpark: return resolver::Language::kSpark;
+    case ExpansionLanguage::kTrino: return resolver::Language::kTrino;
+    case ExpansionLanguage::kOwn: break;
+  }
+  return std::nullopt;
+}
 
 /// A subject, as the resolver takes it: a view or a statement of one graph; or else the error.
 struct Bound {
@@ -168,6 +178,11 @@ Warehouse::~Warehouse() {
 }
 
 Result<Warehouse> Warehouse::load(const std::vector<Source>& sources, const Options& options) {
+  for (const auto& [key, value] : options.settings) {
+    const std::string_view major = std::string_view(value).substr(0, value.find('.'));
+    if (key == catalog::kHiveVersion && major != "2" && major != "3" && major != "4")
+      return {.error = key + " must be 2.3, 3 or 4"};
+  }
   auto state = std::make_unique<State>();
   state->options = options;
   state->options.progress = nullptr;
@@ -353,6 +368,12 @@ std::vector<Lineage> Warehouse::lineage(std::span<const Subject> subjects, Linea
   return answers;
 }
 
+std::optional<ExpansionLanguage> expansion_language_named(std::string_view name) {
+  if (name == "spark") return ExpansionLanguage::kSpark;
+  if (name == "trino") return ExpansionLanguage::kTrino;
+  return name == "ansi" ? std::optional(ExpansionLanguage::kAnsi) : std::nullopt;
+}
+
 std::vector<Expansion> Warehouse::expand(std::span<const Subject> subjects, ExpansionStyle style,
                                          ExpansionLanguage to) const {
   const auto how = style == ExpansionStyle::kCte ? resolver::ExpansionStyle::kCte : resolver::ExpansionStyle::kSubquery;
@@ -363,11 +384,10 @@ std::vector<Expansion> Warehouse::expand(std::span<const Subject> subjects, Expa
     for (const Bound& bound : all) {
       resolver::Expansion expansion;
       const auto expand = [&](const auto& subject) {
-        return to == ExpansionLanguage::kAnsi ? resolver::expand_to_ansi(*bound.graph, subject, how)
-                                              : resolver::expand(*bound.graph, subject, how);
+        return resolver::expand(*bound.graph, subject, how, language_of(to));
       };
       if (!bound.error) expansion = bound.view != nullptr ? expand(*bound.view) : expand(bound.statement);
-      answers.push_back({.sql = std::move(expansion.sql)});
+      answers.push_back({.sql = std::move(expansion.sql), .notes = std::move(expansion.notes)});
       state_->finish(answers.back(), bound, expansion.problems);
       api::mask(answers.back(), known);
     }

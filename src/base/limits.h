@@ -56,4 +56,7 @@ inline constexpr std::size_t kMaxPathsTriedApart = 64;
 /// The stack of each worker thread, which holds `kMaxNesting` levels in any build.
 inline constexpr std::size_t kWorkerStackBytes = std::size_t{64} << 20U;
 
+/// One expression in another engine's SQL, where a rule may have to repeat its arguments.
+inline constexpr std::size_t kMaxTranslatedExpressionBytes = std::size_t{4} << 20U;
+
 }  // namespace viewshed::limits

@@ -143,7 +143,8 @@ void call_audit(Call& call) {
 
 Migration migration_of(Request& request) {
   const std::optional<Target> target = target_named(request.required_text("target"));
-  if (!target) throw std::invalid_argument(R"("target" must be unity-catalog, lake-formation, direct-read or drill)");
+  if (!target)
+    throw std::invalid_argument(R"("target" must be unity-catalog, trino, lake-formation, direct-read or drill)");
   return {*target, request.texts("include"), request.texts("exclude")};
 }
 
@@ -184,9 +185,10 @@ ExpansionStyle style_of(Request& request) {
 void call_expand(Call& call) {
   const std::vector<Subject> subjects = subjects_of(call);
   const ExpansionStyle style = style_of(call.request);
-  const bool to_ansi = call.request.has("to") && call.request.choice("to", {"ansi"}) == "ansi";
+  const ExpansionLanguage to = call.request.has("to")
+                                   ? *expansion_language_named(call.request.choice("to", {"ansi", "spark", "trino"}))
+                                   : ExpansionLanguage::kOwn;
   call.request.finish();
-  const ExpansionLanguage to = to_ansi ? ExpansionLanguage::kAnsi : ExpansionLanguage::kOwn;
   for (const Expansion& expansion : call.warehouse().expand(subjects, style, to)) write_json(call.out, expansion);
 }
 

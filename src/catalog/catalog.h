@@ -55,6 +55,9 @@ class Catalog {
   /// The names under which engines know this metastore as a catalog, besides the usual ones. In lower case.
   [[nodiscard]] virtual std::span<const std::string> aliases() const { return {}; }
 
+  /// The version of Hive whose meaning its Hive views have, as a source states it. Empty if none does.
+  [[nodiscard]] virtual std::string_view hive_version() const { return {}; }
+
   [[nodiscard]] virtual RelationLookup find_relation(const ObjectName& name) const = 0;
   [[nodiscard]] virtual const Function* find_function(const ObjectName& name) const = 0;
 

@@ -67,6 +67,8 @@ inline constexpr std::string_view kDefaultGrantees = "CreateTableDefaultPermissi
 
 /// The setting in which a live metastore leaves what its calls show of its version: `2 or earlier`, or `3 or later`.
 inline constexpr std::string_view kMetastoreVersion = "hive.metastore.version";
+/// The setting that says whose meaning Hive's views have, where that is not the metastore's version.
+inline constexpr std::string_view kHiveVersion = "viewshed.hive.version";
 
 struct Partition {
   /// One for each partition column, unescaped.
@@ -156,6 +158,8 @@ struct View {
   /// Its name in its definition.
   Place place;
   std::vector<EarlierRelation> earlier;
+  /// One for each of `columns`, or none if no column has one.
+  std::vector<std::string> column_comments;
 };
 
 /// A temporary view `v` that was replaced or dropped is kept as `v#1`, `v#2` and so on.

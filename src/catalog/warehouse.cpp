@@ -168,6 +168,15 @@ std::vector<ObjectName> Estate::similar_relations(const ObjectName& name) const 
   return names;
 }
 
+std::string_view Estate::hive_version() const {
+  for (const std::string_view key : {kHiveVersion, kMetastoreVersion}) {
+    for (const Properties* settings : {&facts_.settings, &facts_.script_settings}) {
+      if (const Property* version = find_property(*settings, key)) return version->value;
+    }
+  }
+  return {};
+}
+
 const FileSystems& Estate::file_systems() const { return file_systems_; }
 
 std::optional<std::vector<TableOverlap>> Estate::tables_overlapping(const ResolvedPath& path) const {

@@ -63,6 +63,7 @@ class Estate final : public Catalog {
 
   [[nodiscard]] std::string_view estate_name() const override;
   [[nodiscard]] std::span<const std::string> aliases() const override { return aliases_; }
+  [[nodiscard]] std::string_view hive_version() const override;
   [[nodiscard]] RelationLookup find_relation(const ObjectName& name) const override;
   [[nodiscard]] const Function* find_function(const ObjectName& name) const override;
   [[nodiscard]] std::vector<ObjectName> similar_relations(const ObjectName& name) const override;

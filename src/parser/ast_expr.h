@@ -150,9 +150,25 @@ struct Named {
 
 struct SortKey {
   enum class Nulls : std::uint8_t { kDefault, kFirst, kLast };
+  /// Only ORDER BY orders all of a query's rows.
+  enum class Clause : std::uint8_t { kOrder, kSort, kCluster, kDistribute };
   const Expr* value = nullptr;
   bool descending = false;
   Nulls nulls = Nulls::kDefault;
+  Clause clause = Clause::kOrder;
+};
+
+struct Frame {
+  enum class Unit : std::uint8_t { kRows, kRange, kGroups };
+  enum class Bound : std::uint8_t { kUnboundedPreceding, kPreceding, kCurrentRow, kFollowing, kUnboundedFollowing };
+  Unit unit = Unit::kRange;
+  Bound start = Bound::kUnboundedPreceding;
+  Bound end = Bound::kCurrentRow;
+  bool excludes_rows = false;
+  /// Those of the bounds that have one, in order.
+  Exprs distances;
+  /// Empty if there is no frame.
+  Span span;
 };
 
 struct Window {
@@ -160,9 +176,7 @@ struct Window {
   Name base;
   Exprs partition_by;
   List<SortKey> order_by;
-  /// The expressions in the frame's bounds.
-  Exprs frame_bounds;
-  Span frame;
+  Frame frame;
 };
 
 /// A function call. Special forms become calls with their arguments in the order of the comma form: `EXTRACT(u FROM x)`
@@ -193,6 +207,8 @@ struct Cast {
   const Expr* value = nullptr;
   const Type* type = nullptr;
   bool is_try = false;
+  /// It has a FORMAT or a collation.
+  bool has_options = false;
 };
 
 struct Subquery {

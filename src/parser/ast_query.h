@@ -34,6 +34,7 @@ struct ColumnDefinition {
   Name name;
   /// Null where only names are listed.
   const Type* type = nullptr;
+  std::string_view comment;
 };
 
 struct TableRef {
@@ -93,6 +94,7 @@ struct LateralView {
   const Expr* generator = nullptr;
   Name alias;
   Names columns;
+  bool is_outer = false;
 };
 
 struct Pivot {
@@ -129,6 +131,8 @@ struct Relation {
   Span span;
   /// The event time of a stream's `WATERMARK`. A `Named` one is a further column.
   const Expr* watermark = nullptr;
+  bool is_stream = false;
+  bool is_sampled = false;
 };
 
 struct SelectItem {
@@ -153,6 +157,9 @@ struct NamedWindow {
 
 /// `FROM t` with no SELECT has one item, a `Star` with an empty span.
 struct Select {
+  /// `kSets` is also any mix of keys, ROLLUP and CUBE. `kOther` is one that is not spelled out.
+  enum class Grouping : std::uint8_t { kPlain, kRollup, kCube, kSets, kOther };
+
   bool distinct = false;
   List<SelectItem> items;
   const Transform* transform = nullptr;
@@ -160,6 +167,9 @@ struct Select {
   const Expr* where = nullptr;
   /// Every key, with ROLLUP, CUBE and GROUPING SETS flattened.
   Exprs group_by;
+  Grouping grouping = Grouping::kPlain;
+  /// For `kSets`. Each expression is one of `group_by`.
+  List<Exprs> grouping_sets;
   bool group_by_all = false;
   const Expr* having = nullptr;
   List<NamedWindow> windows;
@@ -170,7 +180,11 @@ struct Select {
 
 /// Operators of one precedence, applied from the left. There is one operand more than operators.
 struct SetOperation {
-  enum class Op : std::uint8_t { kUnion, kIntersect, kExcept };
+  struct Op {
+    enum class Kind : std::uint8_t { kUnion, kIntersect, kExcept };
+    Kind kind = Kind::kUnion;
+    bool all = false;
+  };
   List<const Query*> operands;
   List<Op> operators;
   /// `UNION ALL BY NAME`: columns are matched by name, and those that an operand lacks are NULL.
@@ -224,8 +238,11 @@ struct Query {
   std::variant<Select, SetOperation, InlineTable, Nested, Pipeline> body;
   /// The keys of ORDER BY, SORT BY, CLUSTER BY and DISTRIBUTE BY.
   List<SortKey> order_by;
-  /// The expressions of LIMIT, OFFSET and FETCH.
-  Exprs limits;
+  bool order_by_all = false;
+  /// Of LIMIT or FETCH.
+  const Expr* limit = nullptr;
+  const Expr* offset = nullptr;
+  bool with_ties = false;
   /// From its first token to its last, without parentheses around the whole.
   Span span;
 };

@@ -139,6 +139,8 @@ struct CreateView {
   bool global = false;
   bool materialized = false;
   Names columns;
+  /// One for each of `columns`.
+  List<std::string_view> column_comments;
   Names partitioned_on;
   /// `WITH SCHEMA EVOLUTION`: `*` follows the relations beneath.
   bool evolves = false;

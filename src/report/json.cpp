@@ -206,6 +206,7 @@ void write_json(std::ostream& out, const Expansion& expansion) {
   Json json = answer_to(expansion.id, expansion.estate);
   set_if_any(json, "sql", expansion.sql);
   json["errors"] = array_of(expansion.errors);
+  if (!expansion.notes.empty()) json["notes"] = expansion.notes;
   out << dump(json) << '\n';
 }
 

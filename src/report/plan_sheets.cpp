@@ -108,6 +108,7 @@ std::string_view to_string(Target target) {
     case Target::kUnityCatalog: return "unity-catalog";
     case Target::kLakeFormation: return "lake-formation";
     case Target::kDirectRead: return "direct-read";
+    case Target::kTrino: return "trino";
     case Target::kDrill: break;
   }
   return "drill";

@@ -24,7 +24,7 @@ std::array<Example, 6> examples_of(const RuleInfo& rule) {
   return {{{"With the mounts", "csv", rule.mounts},
            {"With the clusters", "json", rule.clusters},
            {"With `--include`", "text", rule.include},
-           {"Given", "sql", rule.given},
+           {rule.dialect == Dialect::kHive ? "Given, in HiveQL" : "Given", "sql", rule.given},
            {"This is reported", "sql", rule.bad},
            {"This is not", "sql", rule.good}}};
 }
@@ -73,7 +73,7 @@ void report::write_rules_page(std::ostream& out, std::span<const RuleInfo> rules
                               std::string_view introduction) {
   out << "<!-- Generated from src/analyzer. To update: VIEWSHED_UPDATE=1 ./dev test -R Rules -->\n"
       << "# " << title << "\n\n"
-      << introduction << " The examples are Spark SQL.\n\n"
+      << introduction << " The examples are Spark SQL, unless they say otherwise.\n\n"
       << "| Rule | Severity | Reports |\n|---|---|---|\n";
   for (const RuleInfo& rule : rules) {
     out << "| [`" << rule.id << "`](#" << rule.id << ") | " << to_string(rule.severity) << " | " << rule.summary

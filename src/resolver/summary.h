@@ -19,6 +19,8 @@ struct PathRead {
   std::string uri;
   /// In lower case: `parquet`, `binaryfile`, `read_files`, `in_file`.
   std::string format;
+  /// For `read_files`: the format that it is told, in lower case.
+  std::string given_format;
   /// The reader is known to descend into every subdirectory.
   bool recursive = false;
   /// Not parsed, only found by scanning text that did not parse.
@@ -46,6 +48,8 @@ struct Input {
   std::uint32_t known_columns = 0;
   /// A path's columns; or the columns that the text takes from a relation whose schema is not known.
   std::vector<catalog::Field> assumed_columns;
+  /// Every column that the text names, returns or compares, as `Origin::column`, in order.
+  std::vector<std::uint32_t> used_columns;
 };
 
 /// What a column of an input does for an output.

@@ -12,6 +12,7 @@
 #include "resolver/binding/inputs.h"
 #include "resolver/columns/column_resolver.h"
 #include "resolver/constants.h"
+#include "resolver/tree/origins.h"
 
 namespace viewshed::resolver {
 namespace {
@@ -27,9 +28,12 @@ bool hides_reads(ProblemCode code) {
 }
 
 /// Resolves the columns of a text whose inputs point to the summaries that are ready.
-void summarize(BoundText& text, TextReferences* references) {
-  ColumnResolver(text, references).run();
+void summarize(BoundText& text, TextReferences* references, tree::Tree* kept = nullptr) {
   Summary& summary = text.summary;
+  std::optional<tree::Tree> own;
+  tree::Tree& tree = kept != nullptr ? *kept : own.emplace();
+  ColumnResolver(text, tree, references).run();
+  derive_origins(tree, text.syntax.dialect, summary);
   const auto key = [](const Problem& problem) {
     return std::tuple(!hides_reads(problem.code), problem.place.span, std::string_view(problem.message));
   };
@@ -211,11 +215,11 @@ BoundText ViewGraph::prepare(const Statement& statement) {
   return text;
 }
 
-void ViewGraph::finish(BoundText& text, TextReferences* references) const {
+void ViewGraph::finish(BoundText& text, TextReferences* references, tree::Tree* tree) const {
   for (std::size_t i = 0; i < text.input_views.size(); ++i) {
     if (text.input_views[i] != nullptr) text.summary.inputs[i].view = &summary(*text.input_views[i]);
   }
-  summarize(text, references);
+  summarize(text, references, tree);
 }
 
 Summary ViewGraph::resolve(const Statement& statement) {

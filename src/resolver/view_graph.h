@@ -16,6 +16,9 @@ namespace viewshed::resolver {
 
 struct BoundText;
 struct TextReferences;
+namespace tree {
+struct Tree;
+}
 
 /// A query, or another statement that reads, with what gives its names their meaning.
 struct Statement {
@@ -52,8 +55,9 @@ class ViewGraph {
   /// Binds the statement's names, and adds the views that it names.
   BoundText prepare(const Statement& statement);
 
-  /// Resolves the columns of text whose views have all been added. `text.summary` is then complete.
-  void finish(BoundText& text, TextReferences* references = nullptr) const;
+  /// Resolves the columns of text whose views have all been added. `text.summary` is then complete. The
+  /// resolved tree is freed, unless `tree` takes it.
+  void finish(BoundText& text, TextReferences* references = nullptr, tree::Tree* tree = nullptr) const;
 
   /// The view must have been added.
   [[nodiscard]] const Summary& summary(const catalog::View& view) const;

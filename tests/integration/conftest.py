@@ -8,16 +8,16 @@ import pytest
 from pyspark.sql import SparkSession
 
 ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("VIEWSHED_BINARY", ROOT / "build/release/viewshed"))
 
 
 @pytest.fixture(scope="session")
 def viewshed():
     """Runs the built program with the given arguments, and returns the finished process."""
-    binary = os.environ.get("VIEWSHED_BINARY", ROOT / "build/release/viewshed")
 
     def run(*arguments, **options):
         options.setdefault("timeout", 300)
-        return subprocess.run([binary, *map(str, arguments)], capture_output=True, text=True, **options)
+        return subprocess.run([BINARY, *map(str, arguments)], capture_output=True, text=True, **options)
 
     return run
 
@@ -25,9 +25,8 @@ def viewshed():
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """The folder that `cmake --install` filled, moved elsewhere."""
-    build = Path(os.environ.get("VIEWSHED_BINARY", ROOT / "build/release/viewshed")).parent
     folder = tmp_path_factory.mktemp("installed")
-    subprocess.run(["cmake", "--install", build, "--prefix", folder / "first"], check=True)
+    subprocess.run(["cmake", "--install", BINARY.parent, "--prefix", folder / "first"], check=True)
     return (folder / "first").rename(folder / "moved")
 
 

@@ -102,7 +102,7 @@ class Printer {
   Text show(const SortKey& x) { return show(x.value) + flag(":desc", x.descending) + word(x.nulls, " :first :last"); }
   Text show(const Window& x) {
     return node("window", x.base, as("partition", x.partition_by), as("order", x.order_by),
-                flag("frame", !x.frame.empty()), x.frame_bounds);
+                flag("frame", !x.frame.span.empty()), x.frame.distances);
   }
   Text show(const Call& x) {
     return node("call", dotted(x.name), flag("distinct", x.distinct), x.arguments, flag("ignore-nulls", x.ignore_nulls),
@@ -153,17 +153,19 @@ class Printer {
                 as("from", x.from), as("where", x.where), as("group", x.group_by), flag("group-all", x.group_by_all),
                 as("having", x.having), x.windows, as("qualify", x.qualify));
   }
-  static Text show(SetOperation::Op x) { return word(x, "union intersect except"); }
+  static Text show(SetOperation::Op x) { return word(x.kind, "union intersect except"); }
   Text show(const SetOperation& x) { return node("sets", x.operators, flag("by-name", x.by_name), x.operands); }
   Text show(const Nested& x) { return node("nested", x.query); }
   Text show(const Pipeline::Step& x) { return node(word(x.kind, "query keep extend set drop aggregate"), x.query); }
   Text show(const Pipeline& x) { return node("pipe", x.input, x.steps); }
   Text show(const Cte& x) { return node("cte", x.name, x.columns, x.query); }
   Text show(const Query& x) {
-    const bool plain = x.ctes.empty() && x.order_by.empty() && x.limits.empty();
+    std::vector<const Expr*> limits = {x.offset, x.limit};
+    std::erase(limits, nullptr);
+    const bool plain = x.ctes.empty() && x.order_by.empty() && limits.empty();
     return spanned(plain ? show(x.body)
                          : node("query", flag("recursive", x.recursive), x.ctes, x.body, as("order", x.order_by),
-                                as("limits", x.limits)),
+                                as("limits", Exprs(limits))),
                    x.span);
   }
 

@@ -5,9 +5,10 @@
 #include <absl/strings/strip.h>
 #include <gtest/gtest.h>
 
+#include <map>
 #include <optional>
 
-#include "resolver/expansion/ansi.h"
+#include "resolver/expansion/expansion.h"
 #include "resolver/expansion/path_fix.h"
 #include "resolver/fixture.h"
 #include "support/files.h"
@@ -15,7 +16,7 @@
 
 // A file of `cases/` has blocks that start with `=== DIALECT title`. One titled `setup` holds DDL for the whole file.
 // Any other holds a query, or `view db.name`, and then the answers that it asks for: `--- lineage`, `--- subquery`,
-// `--- cte`, `--- ansi` or `--- fixes`.
+// `--- cte`, `--- ansi`, `--- spark`, `--- trino` or `--- fixes`.
 namespace viewshed::resolver {
 namespace {
 
@@ -69,7 +70,9 @@ std::string answer(Fixture& fixture, std::string_view subject, Dialect dialect, 
   }
   const ExpansionStyle style = question == "cte" ? ExpansionStyle::kCte : ExpansionStyle::kSubquery;
   const auto expand_subject = [&](const auto& what) {
-    return question == "ansi" ? expand_to_ansi(fixture.graph(), what, style) : expand(fixture.graph(), what, style);
+    const std::map<std::string_view, std::optional<Language>> languages = {
+        {"ansi", Language::kAnsi}, {"spark", Language::kSpark}, {"trino", Language::kTrino}};
+    return expand(fixture.graph(), what, style, languages.contains(question) ? languages.at(question) : std::nullopt);
   };
   const Expansion expansion = view != nullptr ? expand_subject(*view) : expand_subject(statement);
   return expansion.sql.empty() ? describe(expansion.problems) : expansion.sql + "\n";
@@ -100,7 +103,8 @@ TEST_P(Cases, GiveTheirAnswers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Resolver, Cases,
-                         testing::Values("relations", "columns", "statements", "engines", "expansion", "ansi", "fixes"),
+                         testing::Values("relations", "columns", "statements", "engines", "expansion", "ansi",
+                                         "translation", "fixes"),
                          [](const auto& file) { return file.param; });
 
 }  // namespace

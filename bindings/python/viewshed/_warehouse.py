@@ -18,7 +18,8 @@ from .results import Analysis, Decision, Diff, Error, Expansion, Level, Lineage,
 
 Dialect = Literal["hive", "spark", "trino", "drill"]
 Model = Literal["databricks", "sql-standard", "storage", "ranger", "lake-formation"]
-Target = Literal["unity-catalog", "lake-formation", "direct-read", "drill"]
+Language = Literal["spark", "trino", "ansi"]
+Target = Literal["unity-catalog", "trino", "lake-formation", "direct-read", "drill"]
 Style = Literal["subquery", "cte"]
 FilePath = Union[str, "os.PathLike[str]"]
 # SQL, or a mapping with "sql" and an optional "id".
@@ -235,7 +236,7 @@ class Warehouse:
 
     @overload
     def expand(
-        self, view: str, *, style: Style = ..., to: Literal["ansi"] | None = None, estate: str | None = None
+        self, view: str, *, style: Style = ..., to: Language | None = None, estate: str | None = None
     ) -> Expansion: ...
     @overload
     def expand(
@@ -243,21 +244,19 @@ class Warehouse:
         *,
         query: str,
         style: Style = ...,
-        to: Literal["ansi"] | None = None,
+        to: Language | None = None,
         dialect: Dialect | None = None,
         estate: str | None = None,
     ) -> Expansion: ...
     @overload
-    def expand(
-        self, *, all: Literal[True], style: Style = ..., to: Literal["ansi"] | None = None
-    ) -> Rows[Expansion]: ...
+    def expand(self, *, all: Literal[True], style: Style = ..., to: Language | None = None) -> Rows[Expansion]: ...
     @overload
     def expand(
         self,
         *,
         queries: Queries,
         style: Style = ...,
-        to: Literal["ansi"] | None = None,
+        to: Language | None = None,
         dialect: Dialect | None = None,
         estate: str | None = None,
     ) -> Rows[Expansion]: ...

@@ -47,26 +47,16 @@ std::vector<std::string> Object::columns() const {
 }
 
 std::optional<std::vector<std::string>> columns_used(const Summary& summary, const Input& input) {
-  const auto index = static_cast<std::uint32_t>(&input - summary.inputs.data());
+  if (summary.status != Summary::Status::kAnalyzed) return std::nullopt;
   std::vector<std::string> names;
-  bool uses_all = summary.status != Summary::Status::kAnalyzed;
-  const auto add = [&](const resolver::Origins& origins) {
-    for (const resolver::Origin& origin : origins) {
-      if (origin.input != index || origin.column == resolver::Origin::kRows) continue;
-      if (origin.column == resolver::Origin::kAllColumns) {
-        uses_all = true;
-      } else if (origin.column >= input.known_columns) {
-        names.push_back(input.assumed_columns[origin.column - input.known_columns].name);
-      } else {
-        names.push_back(input.table != nullptr ? input.table->columns[origin.column].name
-                                               : input.view->columns[origin.column].name);
-      }
+  for (const std::uint32_t column : input.used_columns) {
+    if (column == resolver::Origin::kAllColumns) return std::nullopt;
+    if (column >= input.known_columns) {
+      names.push_back(input.assumed_columns[column - input.known_columns].name);
+    } else {
+      names.push_back(input.table != nullptr ? input.table->columns[column].name : input.view->columns[column].name);
     }
-  };
-  for (const resolver::OutputColumn& column : summary.columns) add(column.origins);
-  add(summary.row_origins);
-  add(summary.unknown_columns);
-  if (uses_all) return std::nullopt;
+  }
   for (std::string& name : names) absl::AsciiStrToLower(&name);
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());

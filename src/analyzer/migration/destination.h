@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyzer/migration/faults.h"
+#include "base/known_secrets.h"
 
 namespace viewshed::analyzer::migration {
 
@@ -67,14 +68,23 @@ extern const Checks kSchemaLocationChecks;
 extern const Checks kLocalDiskChecks;
 
 extern const Destination kUnityCatalog;
+extern const Destination kTrino;
 extern const Destination kLakeFormation;
 extern const Destination kDirectRead;
 extern const Destination kDrill;
 
 const Destination& destination_of(Target target);
 
-/// Applies the target's checks, and those of every target.
-Faults find_faults(const Survey& survey);
+/// What `lint` and `plan` both go by, so that they agree on every blocker.
+struct Assessment {
+  Faults faults;
+  /// One for each of the survey's tables and views. Empty for one that does not move.
+  std::vector<Move> table_moves;
+  std::vector<Move> view_moves;
+};
+
+/// Applies the target's checks and those of every target, and writes each move.
+Assessment assess(const Survey& survey, const KnownSecrets& secrets);
 
 /// The coverage of the whole warehouse, less what is not selected.
 Coverage lint_coverage(const Survey& survey, Excerpts& excerpts);

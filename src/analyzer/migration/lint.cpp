@@ -32,6 +32,18 @@ void check_in_parallel(std::size_t count, unsigned threads, Faults& faults,
   for (Faults& slot : slots) faults.append(std::move(slot));
 }
 
+void check_move(const auto& object, const Move& move, const KnownSecrets& secrets, Faults& faults) {
+  const auto block = [&](const Rule& rule, std::string predicate, std::string_view help) {
+    Fault& fault = faults.add(rule.info, object, std::move(predicate));
+    fault.effect = Effect::kBlocks;
+    fault.help = help;
+  };
+  // With the secret masked, the statement would not do what it says.
+  if (secrets.occur_in(move.text))
+    block(kSecretInMetadata, "holds a secret, so its statement is not written", kSecretAdvice);
+  if (!move.failure.empty()) block(kViewNotAnalyzed, "could not be rewritten: " + move.failure, "rewrite it by hand");
+}
+
 bool matches_anything(const std::string& pattern, const catalog::Warehouse& warehouse) {
   return std::ranges::any_of(warehouse.estates(), [&](const auto& estate) {
     const auto is_match = [&](const auto* object) { return matches(pattern, object->name); };
@@ -63,6 +75,7 @@ std::string_view gap_in_guards(const catalog::EstateFacts& facts) {
 const Destination& destination_of(Target target) {
   switch (target) {
     case Target::kUnityCatalog: return kUnityCatalog;
+    case Target::kTrino: return kTrino;
     case Target::kLakeFormation: return kLakeFormation;
     case Target::kDirectRead: return kDirectRead;
     case Target::kDrill: break;
@@ -74,29 +87,41 @@ std::vector<RuleInfo> rules_of(Target target) {
   std::vector<RuleInfo> rules;
   for (const Checks* checks : checks_of(target)) {
     rules.insert(rules.end(), checks->rules.begin(), checks->rules.end());
-    if (checks == &kLocalDiskChecks) rules.insert(rules.end(), {kViewBroken.info, kViewNotAnalyzed.info});
+    if (checks == &kLocalDiskChecks)
+      rules.insert(rules.end(), {kViewBroken.info, kViewNotAnalyzed.info, kSecretInMetadata.info});
   }
   return rules;
 }
 
-Faults find_faults(const Survey& survey) {
+Assessment assess(const Survey& survey, const KnownSecrets& secrets) {
   const std::vector<const Checks*> all = checks_of(survey.migration().target);
-  Faults faults;
-  check_in_parallel(survey.tables().size(), survey.threads(), faults, [&](std::size_t i, Faults& slot) {
+  const Destination& destination = destination_of(survey.migration().target);
+  Assessment result{.table_moves = std::vector<Move>(survey.tables().size()),
+                    .view_moves = std::vector<Move>(survey.views().size())};
+  check_in_parallel(survey.tables().size(), survey.threads(), result.faults, [&](std::size_t i, Faults& slot) {
+    const SitedTable& table = survey.tables()[i];
     for (const Checks* checks : all) {
-      if (checks->check_table != nullptr) checks->check_table(survey.tables()[i], survey, slot);
+      if (checks->check_table != nullptr) checks->check_table(table, survey, slot);
     }
+    if (survey.moves(table.table.name))
+      check_move(table, result.table_moves[i] = destination.move_table(table, survey), secrets, slot);
   });
-  check_in_parallel(survey.views().size(), survey.threads(), faults, [&](std::size_t i, Faults& slot) {
+  check_in_parallel(survey.views().size(), survey.threads(), result.faults, [&](std::size_t i, Faults& slot) {
+    const ResolvedView& view = survey.views()[i];
+    if (!is_stored(view)) return;
+    const auto earlier = std::ssize(slot.all());
     for (const Checks* checks : all) {
-      if (checks->check_view != nullptr && is_stored(survey.views()[i]))
-        checks->check_view(survey.views()[i], survey, slot);
+      if (checks->check_view != nullptr) checks->check_view(view, survey, slot);
     }
+    if (!survey.moves(name_of(view.summary))) return;
+    const bool is_blocked = !view.summary.complete || std::ranges::count(slot.all().begin() + earlier, slot.all().end(),
+                                                                         Effect::kBlocks, &Fault::effect) > 0;
+    check_move(view, result.view_moves[i] = destination.move_view(view, survey, is_blocked), secrets, slot);
   });
   for (const Checks* checks : all) {
-    if (checks->check_warehouse != nullptr) checks->check_warehouse(survey, faults);
+    if (checks->check_warehouse != nullptr) checks->check_warehouse(survey, result.faults);
   }
-  return faults;
+  return result;
 }
 
 Coverage lint_coverage(const Survey& survey, Excerpts& excerpts) {
@@ -166,13 +191,13 @@ std::string fault_in(const Migration& migration, const catalog::Warehouse& wareh
 Audit lint(const catalog::Warehouse& warehouse, std::span<const std::unique_ptr<resolver::ViewGraph>> graphs,
            const Migration& migration, unsigned threads) {
   const Survey survey(warehouse, graphs, migration, threads);
-  Findings findings = find_faults(survey).findings(survey);
+  Excerpts excerpts(warehouse.secrets());
+  Findings findings = assess(survey, excerpts.known()).faults.findings(survey);
   for (const ResolvedView& view : survey.views()) {
     if (!survey.selects(name_of(view.summary))) continue;
     kViewBroken.check_view(view, findings);
     kViewNotAnalyzed.check_view(view, findings);
   }
-  Excerpts excerpts(warehouse.secrets());
   return {std::move(findings).finish(survey.views(), excerpts), lint_coverage(survey, excerpts)};
 }
 

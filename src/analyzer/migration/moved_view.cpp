@@ -50,9 +50,11 @@ MovedView rewrite_once(const ResolvedView& view, const Survey& survey, const Vie
   return {std::move(moved.column_names), resolver::text_of(moved.query)};
 }
 
-std::string difference_in(const MovedView& moved, const ResolvedView& view, const Syntax& syntax) {
+}  // namespace
+
+std::string difference_in(std::string query, const ResolvedView& view, const Syntax& syntax) {
   resolver::BoundText text =
-      resolver::bind(resolver::Statement{Place::whole("plan", moved.query), syntax}, view.graph.catalog());
+      resolver::bind(resolver::Statement{Place::whole("plan", std::move(query)), syntax}, view.graph.catalog());
   if (text.summary.problems.empty()) view.graph.finish(text);
   const resolver::Summary& after = text.summary;
   if (!after.problems.empty()) return after.problems[0].message;
@@ -62,8 +64,6 @@ std::string difference_in(const MovedView& moved, const ResolvedView& view, cons
   const bool is_known = view.summary.unknown_columns.empty() && after.unknown_columns.empty();
   return is_known && after.columns.size() != view.summary.columns.size() ? "it would have other columns" : "";
 }
-
-}  // namespace
 
 bool keeps_files_before(const SitedTable& a, const SitedTable& b, const Survey& survey) {
   const auto claim = [&survey](const SitedTable& sited) {
@@ -102,7 +102,7 @@ MovedView rewrite_view(const ResolvedView& view, const Survey& survey, const Vie
   ViewRewriting at_home = how;
   if (how.catalog_of) at_home.catalog_of = [](const ObjectName&) { return "spark_catalog"; };
   MovedView moved = rewrite_once(view, survey, at_home);
-  if (moved.failure.empty()) moved.failure = difference_in(moved, view, how.syntax);
+  if (moved.failure.empty()) moved.failure = difference_in(moved.query, view, how.syntax);
   if (!moved.failure.empty()) return {.failure = std::move(moved.failure)};
   return how.catalog_of ? rewrite_once(view, survey, how) : moved;
 }

@@ -45,6 +45,9 @@ struct MovedView {
   std::string failure;
 };
 
+/// Why `query` cannot stand for the view. Empty if it resolves, reads no path, and has as many columns.
+std::string difference_in(std::string query, const ResolvedView& view, const Syntax& syntax);
+
 /// The view's query with every name qualified and every path replaced by its table. It is resolved again, and must
 /// give the same columns. The view must be complete, and each of its paths must have a table.
 MovedView rewrite_view(const ResolvedView& view, const Survey& survey, const ViewRewriting& how);

@@ -14,8 +14,6 @@
 #include "analyzer/migration/moved_view.h"
 #include "analyzer/rule.h"
 #include "analyzer/view_problems.h"
-#include "base/known_secrets.h"
-#include "base/parallel.h"
 #include "base/wording.h"
 
 namespace viewshed::analyzer::migration {
@@ -57,16 +55,19 @@ class Planner {
   explicit Planner(const Survey& survey)
       : survey_(survey),
         destination_(destination_of(survey.migration().target)),
-        faults_(find_faults(survey)),
         excerpts_(survey.warehouse().secrets()) {}
 
   Plan plan() && {
+    Assessment assessment = assess(survey_, excerpts_.known());
+    faults_ = std::move(assessment.faults);
     plan_.coverage = lint_coverage(survey_, excerpts_);
     add_view_problems();
     for (const Fault& fault : faults_.all()) apply(fault);
     block_with_databases();
-    move_tables();
-    move_views();
+    for (std::size_t i = 0; i < survey_.tables().size(); ++i)
+      standings_[&survey_.tables()[i].table].move = std::move(assessment.table_moves[i]);
+    for (std::size_t i = 0; i < survey_.views().size(); ++i)
+      standings_[&survey_.views()[i].summary].move = std::move(assessment.view_moves[i]);
     for (const ResolvedView* view : survey_.views_in_order()) inherit(*view);
     for (const auto& estate : survey_.warehouse().estates()) schedule(*estate);
     std::ranges::stable_sort(plan_.objects, {}, [](const Plan::Object& object) {
@@ -161,42 +162,6 @@ class Planner {
 
   [[nodiscard]] bool is_planned(const ResolvedView& view) const {
     return is_stored(view) && survey_.moves(name_of(view.summary));
-  }
-
-  /// With the secret masked, the statement would not do what it says.
-  void block_if_secret(const auto& object, const Move& move) {
-    if (!excerpts_.known().occur_in(move.text)) return;
-    Fault& fault = faults_.add(kSecretInMetadata.info, object, "holds a secret, so its statement is not written");
-    fault.effect = Effect::kBlocks;
-    fault.help = kSecretAdvice;
-    apply(fault);
-  }
-
-  void move_tables() {
-    for (const SitedTable& table : survey_.tables()) {
-      if (!survey_.moves(table.table.name)) continue;
-      block_if_secret(table, standings_[&table.table].move = destination_.move_table(table, survey_));
-    }
-  }
-
-  void move_views() {
-    const std::span<const ResolvedView> views = survey_.views();
-    for (const ResolvedView& view : views) standings_.try_emplace(&view.summary);
-    parallel_for(views.size(), survey_.threads(), [&](std::size_t i) {
-      if (!is_planned(views[i])) return;
-      Standing& standing = standings_.at(&views[i].summary);
-      const bool is_blocked = standing.status == Status::kBlocked || !views[i].summary.complete;
-      standing.move = destination_.move_view(views[i], survey_, is_blocked);
-    });
-    for (const ResolvedView& view : views) {
-      block_if_secret(view, standings_.at(&view.summary).move);
-      const std::string& failure = standings_.at(&view.summary).move.failure;
-      if (failure.empty()) continue;
-      Fault& fault = faults_.add(kViewNotAnalyzed.info, view, "could not be rewritten: " + failure);
-      fault.effect = Effect::kBlocks;
-      fault.help = "rewrite it by hand";
-      apply(fault);
-    }
   }
 
   void inherit(const ResolvedView& view) {

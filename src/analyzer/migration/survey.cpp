@@ -37,6 +37,7 @@ Survey::Survey(const catalog::Warehouse& warehouse, std::span<const std::unique_
   for (const ResolvedView& view : views_) view_of_[&view.summary] = &view;
   order_views();
   for (const auto& estate : warehouse.estates()) {
+    if (migration.target == Target::kLakeFormation) counterparts_.try_emplace(estate.get(), *estate, warehouse);
     for (const catalog::Table* table : estate->tables()) {
       if (is_of_metastore(table->name.database)) tables_.push_back({*table, *estate});
     }

@@ -2,12 +2,14 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "analyzer/facts.h"
+#include "analyzer/migration/lake_formation/counterparts.h"
 #include "base/selection.h"
 #include "viewshed/migration.h"
 
@@ -51,6 +53,11 @@ class Survey {
   /// The estate's databases that move, defined or only mentioned, in name order.
   [[nodiscard]] std::vector<std::string> databases_of(const catalog::Estate& estate) const;
 
+  /// Only for a move to Lake Formation.
+  [[nodiscard]] const Counterparts& counterparts_of(const catalog::Estate& estate) const {
+    return counterparts_.at(&estate);
+  }
+
  private:
   void order_views();
 
@@ -63,6 +70,7 @@ class Survey {
   std::vector<const ResolvedView*> in_order_;
   absl::flat_hash_map<const resolver::Summary*, const ResolvedView*> view_of_;
   std::vector<SitedTable> tables_;
+  std::map<const catalog::Estate*, Counterparts> counterparts_;
 };
 
 [[nodiscard]] const ObjectName& name_of(const resolver::Summary& view);

@@ -1,4 +1,5 @@
 #include <iostream>
+#include <set>
 
 #include "inputs.h"
 #include "viewshed/write.h"
@@ -8,7 +9,9 @@ namespace {
 
 ExitCode run_expand(const Arguments& arguments) {
   const ExpansionStyle style = arguments.value("--style") == "cte" ? ExpansionStyle::kCte : ExpansionStyle::kSubquery;
-  const ExpansionLanguage to = arguments.has("--to") ? ExpansionLanguage::kAnsi : ExpansionLanguage::kOwn;
+  const ExpansionLanguage to =
+      expansion_language_named(arguments.value("--to").value_or("")).value_or(ExpansionLanguage::kOwn);
+  std::set<std::string> noted;
   const auto answer = [&](const Warehouse& warehouse, std::span<const Subject> batch, Output& output) {
     const SqlLayout layout{.in_script = arguments.has("--all") || arguments.has("--queries"),
                            .for_terminal = output.is_terminal()};
@@ -23,6 +26,9 @@ ExitCode run_expand(const Arguments& arguments) {
       if (arguments.quiet) continue;
       const std::string name = expansion.id.value_or(Id{"query"}).text;
       for (const Error& error : expansion.errors) write_text(std::clog, error, "error", name);
+      for (const std::string& note : expansion.notes) {
+        if (noted.insert(note).second) std::clog << "note: " << note << '\n';
+      }
     }
     return complete;
   };
@@ -36,12 +42,14 @@ Command expand_command() {
           .summary = "Replace views by their definitions",
           .operands = Operands::kOptionalSources,
           .formats = {"sql", "jsonl"},
-          .flags = subject_flags(
-              {{.name = "--style",
-                .help = "Write each view as a subquery (the default), or once as a CTE",
-                .choices = {"subquery", "cte"}},
-               {.name = "--to", .help = "Convert to standard SQL, as Apache Calcite reads it", .choices = {"ansi"}}}),
-          .examples = {"ddl/ --query 'SELECT * FROM mart.report' --style cte", "ddl/ --all -o views.sql"},
+          .flags =
+              subject_flags({{.name = "--style",
+                              .help = "Write each view as a subquery (the default), or once as a CTE",
+                              .choices = {"subquery", "cte"}},
+                             {.name = "--to",
+                              .help = "Translate to Spark, to Trino and Athena, or to standard SQL as Calcite reads it",
+                              .choices = {"spark", "trino", "ansi"}}}),
+          .examples = {"ddl/ --query 'SELECT * FROM mart.report' --style cte", "ddl/ --all --to trino -o views.sql"},
           .run = run_expand};
 }
 

@@ -46,6 +46,8 @@ ExitCode run_plan(const Arguments& given) {
   summary.stream() << "\nWrote " << plan.files.size() << " files to " << printable(arguments.output)
                    << "; start with plan.csv. Nothing was run.\n";
   summary.commit();
+  const bool is_blocked = std::ranges::count(plan.objects, Plan::Status::kBlocked, &Plan::Object::status) > 0;
+  if (is_blocked && arguments.value("--fail-on") == "blocked") return ExitCode::kFindings;
   return exit_code(plan.coverage.is_complete());
 }
 
@@ -62,18 +64,23 @@ Command lint_command() {
 }
 
 Command plan_command() {
-  return {.name = "plan",
-          .summary = "Write a migration's order of work to a folder",
-          .flags = {target_flag(),
-                    {.name = "--catalog",
-                     .value = "NAME",
-                     .help = "The catalog (default main), the AWS account id, or Drill's file plugin (default dfs)"},
-                    {.name = "--connection",
-                     .value = "NAME",
-                     .help = "Glue's connection to the metastore (default hive_metastore)"}},
-          .examples = {"ddl/ mounts.json --dialect spark --target unity-catalog --catalog prod -o plan",
-                       "thrift://metastore:9083 --target drill --include sales -o views"},
-          .run = run_plan};
+  return {
+      .name = "plan",
+      .summary = "Write a migration's order of work to a folder",
+      .flags = {target_flag(),
+                {.name = "--catalog",
+                 .value = "NAME",
+                 .help =
+                     "The catalog (main in Unity Catalog), the AWS account id, or Drill's file plugin (default dfs)"},
+                {.name = "--fail-on",
+                 .help = "With blocked, give exit code 1 if anything is blocked (default never)",
+                 .choices = {"blocked", "never"}},
+                {.name = "--connection",
+                 .value = "NAME",
+                 .help = "Glue's connection to the metastore (default hive_metastore)"}},
+      .examples = {"ddl/ mounts.json --dialect spark --target unity-catalog --catalog prod -o plan",
+                   "thrift://metastore:9083 --target drill --include sales -o views"},
+      .run = run_plan};
 }
 
 }  // namespace viewshed::cli

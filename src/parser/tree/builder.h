@@ -124,6 +124,7 @@ class Builder {
   ast::TableFunction table_function(const ast::TableName& name, Cursor list);
   void declare_functions(Cursor& at);
   ast::Window window(Cursor window);
+  ast::Frame frame(Cursor frame);
   void sort_keys(Cursor clause, Growing<ast::SortKey>& keys);
 
   // queries.cpp
@@ -147,10 +148,15 @@ class Builder {
   // clauses.cpp
   void clauses(Cursor& at, ast::Select* select, ast::Query& term, ast::Query& whole);
   void select_clause(Cursor clause, ast::Select& into);
-  void group_keys(Cursor keys, Growing<const ast::Expr*>& into);
-  void flatten_group_key(const ast::Expr* key, Growing<const ast::Expr*>& into);
   ast::Pipeline::Step pipe_step(Cursor step);
   ast::List<ast::SelectItem> pipe_items(Cursor step);
+
+  // grouping.cpp
+  struct KeySets;
+  void group_by(Cursor clause, ast::Select& into);
+  /// These two add each key that they meet to `keys`.
+  KeySets grouping_sets(Cursor sets, Growing<const ast::Expr*>& keys);
+  KeySets sets_of_key(const ast::Expr* key, Growing<const ast::Expr*>& keys);
 
   // relations.cpp
   const ast::Relation* from(Cursor from);

@@ -184,6 +184,12 @@ void Builder::apply_special_form(ast::Call& call, Arguments& given) {
   if (is_one_of(function, {"trim"}) && has_words({Tok::kFrom})) return;
   if (is_one_of(function, {"substring", "substr"}) && given.values.size() > given.words.size() &&
       (has_words({Tok::kFrom}) || has_words({Tok::kFor}) || has_words({Tok::kFrom, Tok::kFor}))) {
+    if (has_words({Tok::kFor})) {
+      const ast::Expr* length = given.values.back();
+      given.values.add(length);
+      given.values[given.values.size() - 2] =
+          make(ast::Literal{ast::Literal::Kind::kNumber, "1"}, given.words[0]->span);
+    }
     return;
   }
   if (complete && is_one_of(function, {"position"}) && (has_words({Tok::kIn}) || has_words({Tok::kIn, Tok::kFrom})))
@@ -261,24 +267,42 @@ ast::Window Builder::window(Cursor window) {
     }
   }
   result.order_by = keys.list();
-  if (auto frame = window.accept(Rule::kFrame)) {
-    Growing<const ast::Expr*> bounds(arena_);
-    while (frame->to_rule()) {
-      Cursor bound = frame->enter();
-      const ast::Expr* distance = expression(bound.enter());
-      if (bound.at(Tok::kRow) && !is_word(*distance, "current")) expected("PRECEDING or FOLLOWING", bound.peek());
-      if (!bound.at(Tok::kRow) && !is_word(*distance, "unbounded")) bounds.add(distance);
+  if (const auto bounds = window.accept(Rule::kFrame)) result.frame = frame(*bounds);
+  return result;
+}
+
+ast::Frame Builder::frame(Cursor frame) {
+  using enum ast::Frame::Bound;
+  ast::Frame result{.excludes_rows = frame.has(Tok::kExclude), .span = frame.span()};
+  if (frame.peek().spelled == Tok::kRows) result.unit = ast::Frame::Unit::kRows;
+  if (frame.peek().spelled == Tok::kGroups) result.unit = ast::Frame::Unit::kGroups;
+  Growing<const ast::Expr*> distances(arena_);
+  for (ast::Frame::Bound* side = &result.start; frame.to_rule(); side = &result.end) {
+    Cursor bound = frame.enter();
+    const ast::Expr* distance = expression(bound.enter());
+    const bool precedes = bound.at(Tok::kPreceding);
+    if (bound.at(Tok::kRow)) {
+      if (!is_word(*distance, "current")) expected("PRECEDING or FOLLOWING", bound.peek());
+      *side = kCurrentRow;
+    } else if (is_word(*distance, "unbounded")) {
+      *side = precedes ? kUnboundedPreceding : kUnboundedFollowing;
+    } else {
+      *side = precedes ? kPreceding : kFollowing;
+      distances.add(distance);
     }
-    result.frame_bounds = bounds.list();
-    result.frame = frame->span();
   }
+  result.distances = distances.list();
   return result;
 }
 
 void Builder::sort_keys(Cursor clause, Growing<ast::SortKey>& keys) {
+  using enum ast::SortKey::Clause;
+  const Tok verb = clause.peek().spelled;
+  const auto spreads = verb == Tok::kCluster ? kCluster : kDistribute;
+  const auto kind = verb == Tok::kOrder ? kOrder : verb == Tok::kSort ? kSort : spreads;
   while (clause.to_rule()) {
     Cursor key = clause.enter();
-    keys.add(ordered(expression(key.enter()), key));
+    keys.add(ordered(expression(key.enter()), key)).clause = kind;
   }
 }
 

@@ -1,7 +1,5 @@
 // What follows FROM, and the steps of a pipe.
 
-#include <absl/strings/match.h>
-
 #include "parser/tree/builder.h"
 
 namespace viewshed::parser {
@@ -29,16 +27,10 @@ bool may_follow(const Token& earlier, const Token& later) {
   return rank_of(earlier.kind) <= rank_of(later.kind);
 }
 
-bool is_grouping(const ast::Call& call) {
-  if (call.name.size() != 1 || call.filter != nullptr || call.over != nullptr || !call.order_by.empty()) return false;
-  return absl::EqualsIgnoreCase(call.name[0].text, "rollup") || absl::EqualsIgnoreCase(call.name[0].text, "cube");
-}
-
 }  // namespace
 
 void Builder::clauses(Cursor& at, ast::Select* select, ast::Query& term, ast::Query& whole) {
   Growing<ast::SortKey> keys(arena_);
-  Growing<const ast::Expr*> limits(arena_);
   Growing<const Token*> seen(arena_);
   while (auto clause = at.accept(Rule::kClause)) {
     const Token& word = clause->peek();
@@ -52,22 +44,28 @@ void Builder::clauses(Cursor& at, ast::Select* select, ast::Query& term, ast::Qu
     if (is_window || rank_of(word.kind) < Rank::kSort) {
       if (select == nullptr) expected("the end of the query", word);
       select_clause(*clause, *select);
-      if (keys.empty() && limits.empty()) term.span.end = clause->span().end;
+      if (keys.empty() && whole.limit == nullptr && whole.offset == nullptr) term.span.end = clause->span().end;
     } else if (word.kind == Tok::kSortClause) {
       sort_keys(clause->enter(), keys);
     } else if (word.kind == Tok::kFetchClause) {
-      if (clause->to(Tok::kNumber)) limits.add(number(clause->peek(), nullptr));
+      if (whole.limit != nullptr) expected("one limit", word);
+      whole.with_ties = clause->has(Tok::kTies);
+      whole.limit = clause->has(Tok::kQuestion) ? make(ast::Parameter{}, clause->span())
+                                                : make(ast::Literal{ast::Literal::Kind::kNumber, "1"}, clause->span());
+      if (clause->to(Tok::kNumber)) whole.limit = number(clause->peek(), nullptr);
     } else {
-      for (const ast::Expr* count : expressions(*clause)) {
-        if (!is_word(*count, "all")) limits.add(count);
+      const ast::Exprs counts = expressions(*clause);
+      if (word.kind == Tok::kOffsetClause || counts.size() == 2) {
+        if (whole.offset != nullptr) expected("one offset", word);
+        whole.offset = counts.front();
       }
+      if (word.kind == Tok::kLimitClause && !is_word(*counts.back(), "all")) whole.limit = counts.back();
     }
     whole.span.end = clause->span().end;
   }
   // ORDER BY ALL names no column beyond the select list.
-  const bool by_all = keys.size() == 1 && is_word(*keys[0].value, "all");
-  if (!by_all) whole.order_by = keys.list();
-  whole.limits = limits.list();
+  whole.order_by_all = keys.size() == 1 && is_word(*keys[0].value, "all");
+  if (!whole.order_by_all) whole.order_by = keys.list();
 }
 
 void Builder::select_clause(Cursor clause, ast::Select& into) {
@@ -75,13 +73,7 @@ void Builder::select_clause(Cursor clause, ast::Select& into) {
     case Tok::kWhere: into.where = expression(clause.next_rule()); break;
     case Tok::kHaving: into.having = expression(clause.next_rule()); break;
     case Tok::kQualifyClause: into.qualify = expression(clause.next_rule()); break;
-    case Tok::kGroupClause: {
-      Growing<const ast::Expr*> keys(arena_);
-      group_keys(clause, keys);
-      into.group_by_all = keys.size() == 1 && is_word(*keys[0], "all");
-      if (!into.group_by_all) into.group_by = keys.list();
-      break;
-    }
+    case Tok::kGroupClause: group_by(clause, into); break;
     default: {
       Growing<ast::NamedWindow> windows(arena_);
       while (clause.to_rule()) {
@@ -90,34 +82,6 @@ void Builder::select_clause(Cursor clause, ast::Select& into) {
       }
       into.windows = windows.list();
     }
-  }
-}
-
-void Builder::group_keys(Cursor keys, Growing<const ast::Expr*>& into) {
-  while (keys.to_rule()) {
-    const Cursor key = keys.enter();
-    if (key.own_rule() == Rule::kExpression) {
-      flatten_group_key(item_expression(key), into);
-    } else {
-      group_keys(key, into);
-    }
-  }
-}
-
-void Builder::flatten_group_key(const ast::Expr* key, Growing<const ast::Expr*>& into) {
-  const auto* row = key->as<ast::Operation>();
-  const auto* call = key->as<ast::Call>();
-  if (row != nullptr && row->kind == ast::Operation::Kind::kRow) {
-    for (const ast::Expr* inner : row->operands) flatten_group_key(inner, into);
-  } else if (call != nullptr && is_grouping(*call)) {
-    // It is no function. It was built last, or nearly so.
-    auto* const recorded =
-        std::find(std::reverse_iterator(calls_.end()), std::reverse_iterator(calls_.begin()), call).base();
-    std::copy(recorded, calls_.end(), recorded - 1);
-    calls_.truncate(calls_.size() - 1);
-    for (const ast::Expr* inner : call->arguments) flatten_group_key(inner, into);
-  } else {
-    into.add(key);
   }
 }
 

@@ -111,7 +111,16 @@ Builder::Node Builder::create_view(Cursor view, const Modifiers& modifiers) {
                          .temporary = modifiers.temporary,
                          .global = modifiers.global,
                          .materialized = modifiers.materialized};
-  if (const auto list = view.accept(Rule::kColumns)) result.columns = column_names(*list);
+  if (const auto list = view.accept(Rule::kColumns)) {
+    Growing<ast::Name> names(arena_);
+    Growing<std::string_view> comments(arena_);
+    for (const ast::ColumnDefinition& definition : columns(*list)) {
+      names.add(definition.name);
+      comments.add(definition.comment);
+    }
+    result.columns = names.list();
+    result.column_comments = comments.list();
+  }
   ObjectClauses given;
   object_clauses(view, given);
   result.partitioned_on = given.partitioned_on;
@@ -163,6 +172,9 @@ ast::List<ast::ColumnDefinition> Builder::columns(Cursor list) {
 ast::ColumnDefinition Builder::column(Cursor column) {
   ast::ColumnDefinition result{name(column.take())};
   if (column.at(Rule::kType)) result.type = arena_.make(type(column.enter()));
+  for (Cursor options = column; options.to_rule();) {
+    if (Cursor option = options.enter(); option.accept(Tok::kComment)) result.comment = string(option.enter()).value;
+  }
   discard_expressions(column);
   return result;
 }

@@ -222,7 +222,9 @@ ast::Expr* Builder::case_expression(Cursor expression) {
 
 ast::Expr* Builder::cast(Cursor cast) {
   const bool is_try = cast.peek().spelled == Tok::kTryCast;
-  return make(ast::Cast{expression(cast.next_rule()), arena_.make(type(cast.next_rule())), is_try}, cast.span());
+  const ast::Cast result{expression(cast.next_rule()), arena_.make(type(cast.next_rule())), is_try,
+                         !cast.at(Tok::kRightParen)};
+  return make(result, cast.span());
 }
 
 ast::Expr* Builder::interval(Cursor interval) {

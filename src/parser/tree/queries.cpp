@@ -60,8 +60,10 @@ ast::Query* Builder::query_body(Cursor body) {
 }
 
 ast::SetOperation::Op Builder::set_operator(const Cursor& words) {
-  if (words.at(Tok::kUnion)) return ast::SetOperation::Op::kUnion;
-  return words.at(Tok::kIntersect) ? ast::SetOperation::Op::kIntersect : ast::SetOperation::Op::kExcept;
+  using enum ast::SetOperation::Op::Kind;
+  const bool all = words.has(Tok::kAllRows);
+  if (words.at(Tok::kUnion)) return {kUnion, all};
+  return {words.at(Tok::kIntersect) ? kIntersect : kExcept, all};
 }
 
 ast::Query* Builder::set_operation(Cursor& at) {
@@ -83,14 +85,14 @@ ast::Query* Builder::set_operation(Cursor& at) {
   }
   whole->span = at.since(begin);
   whole->body = ast::SetOperation{terms.list(), words.list(), by_name};
-  const auto intersections = static_cast<std::size_t>(std::ranges::count(words, Op::kIntersect));
+  const auto intersections = static_cast<std::size_t>(std::ranges::count(words, Op::Kind::kIntersect, &Op::kind));
   if (syntax_.dialect == Dialect::kHive || intersections == 0 || intersections == words.size()) return whole;
 
   // Outside Hive, INTERSECT binds tighter than the others.
   Growing<const ast::Query*> operands(arena_);
   Growing<Op> loose(arena_);
   for (std::size_t first = 0, last = 0; first < terms.size(); first = ++last) {
-    while (last < words.size() && words[last] == Op::kIntersect) ++last;
+    while (last < words.size() && words[last].kind == Op::Kind::kIntersect) ++last;
     const ast::SetOperation run{terms.list().subspan(first, last - first + 1),
                                 words.list().subspan(first, last - first)};
     const Span span{terms[first]->span.begin, terms[last]->span.end};

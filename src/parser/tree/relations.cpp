@@ -162,6 +162,7 @@ ast::Relation* Builder::relation(Cursor relation) {
     result = is_table ? first : arena_.make(ast::Relation{ast::Parenthesized{with_steps(first, list)}});
   }
   if (in_parentheses) relation.take();
+  result->is_stream |= stream;
   if (relation.at(Tok::kWith)) stream_options(relation, *result);
 
   // Trino alone wants the alias before the sample.
@@ -227,6 +228,7 @@ ast::Alias Builder::alias(Cursor& at) {
 
 void Builder::sample(Cursor& at, ast::Relation& relation) {
   Cursor clause = at.enter();
+  relation.is_sampled = true;
   const Mark before = mark();
   ast::Exprs arguments;
   if (clause.to_rule()) {
@@ -248,10 +250,11 @@ void Builder::sample(Cursor& at, ast::Relation& relation) {
 }
 
 ast::LateralView Builder::lateral_view(Cursor view) {
+  const bool is_outer = view.has(Tok::kOuterView);
   const ast::TableName function = table_name(view.next_rule());
   const ast::TableFunction generator = table_function(function, view.enter());
   if (!generator.input_keys.empty()) throw Refusal{"a generator takes no ORDER BY", generator.input_keys[0]->span};
-  ast::LateralView result{.generator = make(generator.call, view.since(function.span.begin))};
+  ast::LateralView result{.generator = make(generator.call, view.since(function.span.begin)), .is_outer = is_outer};
   calls_.add(result.generator->as<ast::Call>());
   if (view.at(Tok::kWord)) result.alias = name(view.take());
   if (view.to_rule()) {

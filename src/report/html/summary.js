@@ -2,7 +2,7 @@
 // What a manager needs: the verdict, the worst exposures, and what the review stands on.
 
 const WORST_SHOWN = 5;
-const TARGETS = {"unity-catalog": "Unity Catalog", "lake-formation": "Lake Formation", "direct-read": "direct readers", drill: "Drill"};
+const TARGETS = {"unity-catalog": "Unity Catalog", "lake-formation": "Lake Formation", "direct-read": "direct readers", drill: "Drill", trino: "Trino"};
 const TITLE = isLint ? `Migration check for ${TARGETS[about.target] ?? about.target}` : "Warehouse access review";
 
 const withSeverity = (severity) => findings.filter((finding) => finding.severity === severity);

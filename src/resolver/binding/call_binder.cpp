@@ -194,6 +194,8 @@ std::uint32_t CallBinder::read_files(const ast::Call& call, const std::string& f
       apply_option(read, option->name.text, value);
     } else if (is_any_of(value, {"binaryFile", "text"})) {
       read.format = value;
+    } else {
+      read.given_format = absl::AsciiStrToLower(value);
     }
   }
   return inputs_.add_path(std::move(read), span);

@@ -180,7 +180,8 @@ std::optional<PathRead> InputList::as_path(std::span<const std::string> parts, b
 
 std::uint32_t InputList::add_path(PathRead read, Span span) {
   read.format = short_format(std::move(read.format));
-  const auto [entry, is_new] = paths_.try_emplace({read.uri, read.format, read.recursive, read.has_options});
+  const auto [entry, is_new] =
+      paths_.try_emplace({read.uri, read.format + read.given_format, read.recursive, read.has_options});
   if (!is_new) return entry->second;
 
   std::string unknown = std::move(read.location.unknown);

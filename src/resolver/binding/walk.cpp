@@ -26,7 +26,8 @@ void Walker::visit_query_body(const ast::Query& query) {
              },
              query.body);
   visit_keys(query.order_by);
-  visit_exprs(query.limits);
+  visit_optional(query.offset);
+  visit_optional(query.limit);
 }
 
 void Walker::visit_select(const ast::Select& select) {
@@ -125,7 +126,7 @@ void Walker::visit_call(const ast::Call& call) {
 void Walker::visit_window(const ast::Window& window) {
   visit_exprs(window.partition_by);
   visit_keys(window.order_by);
-  visit_exprs(window.frame_bounds);
+  visit_exprs(window.frame.distances);
 }
 
 void Walker::visit_keys(ast::List<ast::SortKey> keys) {

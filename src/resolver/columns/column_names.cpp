@@ -93,56 +93,96 @@ Rows::Matches matching(const Rows& rows, ast::Names qualifier, std::string_view 
   return matches;
 }
 
+/// The first, and any that is not another mention of it.
+tree::ColumnIds distinct_ids(const Rows::Matches& matches) {
+  tree::ColumnIds ids;
+  for (const Column* match : matches) {
+    if (ids.empty() || match->identity != matches[0]->identity) ids.push_back(match->id);
+  }
+  return ids;
+}
+
 }  // namespace
 
-ColumnResolver::Reference ColumnResolver::resolve_name(ast::Names parts, const Scope& scope, OriginSet& origins,
-                                                       Role role) {
-  for (const auto& [name, value] : std::views::reverse(lambda_parameters_)) {
-    if (absl::EqualsIgnoreCase(name, parts[0].text)) return {select_fields(value, parts.subspan(1))};
+const tree::Expr* ColumnResolver::resolve_name(ast::Names parts, const Scope& scope, std::uint64_t* identity) {
+  const Span span = span_of(parts);
+  const auto with_fields = [&](const Expr* value, ast::Names fields) {
+    for (const ast::Name& field : fields) value = select_field(value, field, {span.begin, field.span.end});
+    return value;
+  };
+  const auto refer = [&](Reference reference) {
+    if (identity != nullptr && reference.fields.empty()) *identity = reference.identity;
+    const bool is_one = reference.columns.size() == 1;
+    const Expr* value = use(is_one ? reference.columns[0] : merged(std::move(reference.columns)), reference.type, span);
+    if (!is_one)
+      value =
+          add_expr({Expr::Opaque{"a name that several columns may have", Role::kIdentity}, value->type, span, {value}});
+    return with_fields(value, reference.fields);
+  };
+  for (const auto& [name, type] : std::views::reverse(lambda_parameters_)) {
+    if (!absl::EqualsIgnoreCase(name, parts[0].text)) continue;
+    return with_fields(add_expr({Expr::LambdaParameter{name}, type, parts[0].span}), parts.subspan(1));
   }
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
-    if (std::optional<Reference> found = resolve_in_scope(parts, *level, origins, role)) return std::move(*found);
-    if (level == &scope) {
-      const Builtin* builtin =
-          parts.size() == 1 && !parts[0].quoted ? find_builtin(parts[0].text, syntax_.dialect) : nullptr;
-      if (builtin != nullptr && is_niladic(*builtin)) return {call_type(*builtin, {}, syntax_)};
-      if (std::optional<Type> type = virtual_column(parts.back().text)) return {std::move(*type)};
-      if (parts.size() > 1 && virtual_column(parts[parts.size() - 2].text)) return {};
-    }
-    if (parts.size() > 1 || level->outer == nullptr || level->from == nullptr) continue;
-    if (!resolve_unknown(parts, *level->from, false, origins, role)) continue;
-    // The relation whose columns are unknown may have it. If not, it is an outer one's.
-    for (const Scope* outer = level->outer; outer != nullptr; outer = outer->outer) {
-      if (outer->from == nullptr) continue;
-      for (const Column* column : matching(*outer->from, {}, parts[0].text, syntax_.dialect)) {
-        origins.add(column->origins, role);
-      }
-    }
-    return {};
+    if (std::optional<Reference> found = resolve_in_scope(parts, *level)) return refer(std::move(*found));
+    if (const Expr* built_in = level == &scope ? resolve_built_in_name(parts) : nullptr) return built_in;
+    if (parts.size() > 1) continue;
+    if (std::optional<Reference> found = resolve_inner_or_outer(parts[0], *level)) return refer(std::move(*found));
   }
   for (const bool unlikely : {false, true}) {
     // A qualifier that names an outer relation is no struct column of an inner one.
     for (const ast::Names name : {parts, parts.first(1)}) {
       for (const Scope* level = &scope; level != nullptr; level = level->outer) {
-        if (level->from != nullptr && resolve_unknown(name, *level->from, unlikely, origins, role)) return {};
+        std::optional<Reference> found =
+            level->from != nullptr ? resolve_unknown(name, *level->from, unlikely) : std::nullopt;
+        if (!found) continue;
+        if (name.size() < parts.size()) found->fields = parts.subspan(1);
+        return refer(std::move(*found));
       }
     }
   }
-  if (std::optional<Type> type = format_column(parts.back().text, summary_.inputs)) return {std::move(*type)};
-  report_unknown(parts, scope);
-  return {};
+  const std::optional<Type> added = format_column(parts.back().text, summary_.inputs);
+  if (!added) report_unknown(parts, scope);
+  return add_expr({Expr::Opaque{"a column that a table's format adds"}, added.value_or(Type()), span});
 }
 
-std::optional<ColumnResolver::Reference> ColumnResolver::resolve_in_scope(ast::Names parts, const Scope& scope,
-                                                                          OriginSet& origins, Role role) {
+const tree::Expr* ColumnResolver::resolve_built_in_name(ast::Names parts) {
+  const Builtin* builtin =
+      parts.size() == 1 && !parts[0].quoted ? find_builtin(parts[0].text, syntax_.dialect) : nullptr;
+  if (builtin != nullptr && is_niladic(*builtin)) {
+    return add_expr({Expr::Call{parts[0].text, builtin}, call_type(*builtin, {}, syntax_), parts[0].span});
+  }
+  for (std::size_t fields = 0; fields < std::min<std::size_t>(2, parts.size()); ++fields) {
+    const ast::Name& name = parts[parts.size() - 1 - fields];
+    const std::optional<Type> type = virtual_column(name.text);
+    if (!type) continue;
+    const std::string_view what = keep("the virtual column " + absl::AsciiStrToUpper(name.text));
+    return add_expr({Expr::Opaque{what}, fields == 0 ? *type : Type(), name.span});
+  }
+  return nullptr;
+}
+
+/// In a subquery, a relation whose columns are unknown may have the name. If it does not, the name is an outer one's.
+std::optional<ColumnResolver::Reference> ColumnResolver::resolve_inner_or_outer(const ast::Name& name,
+                                                                                const Scope& scope) {
+  if (scope.outer == nullptr || scope.from == nullptr) return std::nullopt;
+  std::optional<Reference> found = resolve_unknown({&name, 1}, *scope.from, false);
+  for (const Scope* outer = scope.outer; found && outer != nullptr; outer = outer->outer) {
+    if (outer->from == nullptr) continue;
+    for (const Column* column : matching(*outer->from, {}, name.text, syntax_.dialect))
+      found->columns.push_back(column->id);
+  }
+  return found;
+}
+
+std::optional<ColumnResolver::Reference> ColumnResolver::resolve_in_scope(ast::Names parts, const Scope& scope) {
   const bool is_lateral = scope.aliases == Scope::Aliases::kLateral;
   const bool sees_outputs =
       scope.outputs != nullptr && (!is_lateral || in_window_ || syntax_.dialect == Dialect::kSpark);
   const auto from_outputs = [&]() -> std::optional<Reference> {
     const Rows::Matches matches = sees_outputs ? scope.outputs->named(parts[0].text) : Rows::Matches();
     if (matches.empty()) return std::nullopt;
-    for (const Column* column : matches) origins.add(column->origins, role);
-    return Reference{select_fields(matches[0]->type, parts.subspan(1)), parts.size() == 1 ? matches[0]->id : 0};
+    return Reference{distinct_ids(matches), matches[0]->type, matches[0]->identity, parts.subspan(1)};
   };
   if (scope.aliases == Scope::Aliases::kBeforeFrom && !in_aggregate_ && parts.size() == 1) {
     if (std::optional<Reference> found = from_outputs()) return found;
@@ -154,19 +194,21 @@ std::optional<ColumnResolver::Reference> ColumnResolver::resolve_in_scope(ast::N
       if (std::optional<Reference> found = from_outputs()) return found;
     }
     if (syntax_.dialect == Dialect::kHive && parts.size() == 1 && !in_aggregate_) {
-      if (std::optional<Reference> found = resolve_as_group_key(parts[0], scope, origins, role)) return found;
+      if (std::optional<Reference> found = resolve_as_group_key(parts[0], scope)) return found;
     }
-    if (std::optional<Reference> found = resolve_known(parts, *scope.from, origins, role)) return found;
-    if (parts.size() > 1 && resolve_unknown(parts, *scope.from, false, origins, role)) return Reference();
+    if (std::optional<Reference> found = resolve_known(parts, *scope.from)) return found;
+    if (auto found = parts.size() > 1 ? resolve_unknown(parts, *scope.from, false) : std::nullopt) return found;
   }
   std::optional<Reference> found = from_outputs();
+  if (!found || !is_lateral || scope.from == nullptr) return found;
   // A column of that name would win over the alias, and the schema does not say whether there is one.
-  if (found && is_lateral && scope.from != nullptr) resolve_unknown(parts.first(1), *scope.from, false, origins, role);
+  if (const std::optional<Reference> column = resolve_unknown(parts.first(1), *scope.from, false)) {
+    found->columns.insert(found->columns.end(), column->columns.begin(), column->columns.end());
+  }
   return found;
 }
 
-std::optional<ColumnResolver::Reference> ColumnResolver::resolve_known(ast::Names parts, const Rows& rows,
-                                                                       OriginSet& origins, Role role) {
+std::optional<ColumnResolver::Reference> ColumnResolver::resolve_known(ast::Names parts, const Rows& rows) {
   // The longest qualifier wins, so `a.b` is a table's column before it is a struct's field.
   for (std::size_t length = std::min(kLongestQualifier, parts.size() - 1) + 1; length-- > 0;) {
     Rows::Matches matches = matching(rows, parts.first(length), parts[length].text, syntax_.dialect);
@@ -174,25 +216,24 @@ std::optional<ColumnResolver::Reference> ColumnResolver::resolve_known(ast::Name
     // In a metric view, a name that several tables have is the source's.
     if (matches.size() > 1 && summary_.view != nullptr && catalog::is_metric_view(*summary_.view)) matches.resize(1);
     const Column& column = *matches[0];
-    const auto* other = std::ranges::find_if(matches, [&](const Column* match) { return match->id != column.id; });
+    const auto* other =
+        std::ranges::find_if(matches, [&](const Column* match) { return match->identity != column.identity; });
     if (other != matches.end()) {
       summary_.report(ProblemCode::kAmbiguousName, span_of(parts),
                       absl::StrCat("column ", dotted(parts.first(length + 1)), " is ambiguous; did you mean ",
                                    display_name(column), " or ", display_name(**other), "?"));
     }
-    for (const Column* match : matches) origins.add(match->origins, role);
     if (references_ != nullptr && length == 0 && rows.named(column.name).size() > 1) note_reliance_on_frozen_columns();
-    if (mentioned_ != nullptr) mentioned_->insert(column.id);
+    if (mentioned_ != nullptr) mentioned_->insert(column.identity);
     note_qualification(parts.first(length), column.qualifier);
-    const ast::Names fields = parts.subspan(length + 1);
-    return Reference{select_fields(column.type, fields), fields.empty() ? column.id : 0};
+    return Reference{distinct_ids(matches), column.type, column.identity, parts.subspan(length + 1)};
   }
   return std::nullopt;
 }
 
 /// `SELECT k FROM a, b GROUP BY a.k`.
-std::optional<ColumnResolver::Reference> ColumnResolver::resolve_as_group_key(const ast::Name& name, const Scope& scope,
-                                                                              OriginSet& origins, Role role) {
+std::optional<ColumnResolver::Reference> ColumnResolver::resolve_as_group_key(const ast::Name& name,
+                                                                              const Scope& scope) {
   if (scope.group_by.empty() || scope.from->named(name.text).size() < 2) return std::nullopt;
   for (const ast::Expr* key : scope.group_by) {
     const auto* column = key->as<ast::ColumnRef>();
@@ -200,9 +241,7 @@ std::optional<ColumnResolver::Reference> ColumnResolver::resolve_as_group_key(co
       continue;
     const Rows::Matches matches =
         matching(*scope.from, column->parts.first(column->parts.size() - 1), name.text, syntax_.dialect);
-    if (matches.empty()) continue;
-    origins.add(matches[0]->origins, role);
-    return Reference{matches[0]->type, matches[0]->id};
+    if (!matches.empty()) return Reference{{matches[0]->id}, matches[0]->type, matches[0]->identity};
   }
   return std::nullopt;
 }
@@ -216,50 +255,37 @@ std::size_t ColumnResolver::qualifier_length(ast::Names parts, const Scope& scop
   return longest;
 }
 
-bool ColumnResolver::resolve_unknown(ast::Names parts, const Rows& rows, bool unlikely, OriginSet& origins, Role role) {
-  bool found = false;
+std::optional<ColumnResolver::Reference> ColumnResolver::resolve_unknown(ast::Names parts, const Rows& rows,
+                                                                         bool unlikely) {
+  Reference found;
   for (const UnknownColumns& rest : rows.unknown) {
     if (rest.unlikely != unlikely) continue;
     std::size_t length = std::min(kLongestQualifier, parts.size() - 1);
     while (length > 0 && !qualifies(parts.first(length), rest.qualifier, syntax_.dialect)) --length;
     if (length == 0 && parts.size() > 1) continue;
     note_qualification(parts.first(length), rest.qualifier);
-    origins.add(assume_column(rest, parts[length].text), role);
-    found = true;
+    found.columns.push_back(number({tree::Column::Assumed{rest.id, parts[length].text}}));
+    found.fields = parts.subspan(length + 1);
   }
-  return found;
+  return found.columns.empty() ? std::nullopt : std::optional(std::move(found));
 }
 
-OriginSet ColumnResolver::assume_column(const UnknownColumns& rest, std::string_view name) {
-  OriginSet origins;
-  for (Origin origin : rest.origins.all()) {
-    if (origin.column == Origin::kAllColumns && origin.role == Role::kIdentity &&
-        origin.input < summary_.inputs.size()) {
-      Input& input = summary_.inputs[origin.input];
-      const auto next = static_cast<std::uint32_t>(input.known_columns + input.assumed_columns.size());
-      const auto [entry, is_new] = assumed_.try_emplace({origin.input, absl::AsciiStrToLower(name)}, next);
-      if (is_new) input.assumed_columns.push_back({std::string(name), {}});
-      origin.column = entry->second;
-    }
-    origins.add(origin);
+const tree::Expr* ColumnResolver::select_field(const Expr* base, const ast::Name& name, Span span) {
+  const std::optional<Field> field = field_of(base->type, name.text, syntax_);
+  if (!field) {
+    ClosestName closest(name.text);
+    for (const Field& candidate : base->type.children()) closest.consider(candidate.name);
+    summary_.report(ProblemCode::kUnknownColumn, name.span,
+                    absl::StrCat("there is no field ", name.text, " in ", base->type.str(), closest.suggestion()));
   }
-  return origins;
-}
-
-Type ColumnResolver::select_fields(Type type, ast::Names fields) {
-  for (const ast::Name& name : fields) {
-    if (references_ != nullptr) references_->fields.push_back(name.span);
-    std::optional<Field> field = field_of(type, name.text, syntax_);
-    if (!field) {
-      ClosestName closest(name.text);
-      for (const Field& candidate : type.children()) closest.consider(candidate.name);
-      summary_.report(ProblemCode::kUnknownColumn, name.span,
-                      absl::StrCat("there is no field ", name.text, " in ", type.str(), closest.suggestion()));
-      return {};
-    }
-    type = std::move(field->type);
+  // A name may have any number of parts, and the tree must stay shallow.
+  const bool has_fields = base->type.known() && base->type.kind() >= Type::Kind::kArray;
+  if (!has_fields && base->as<Expr::Field>() != nullptr) {
+    return add_expr({Expr::Opaque{"a field of a value of unknown type", Role::kIdentity}, field ? field->type : Type(),
+                     span, base->operands});
   }
-  return type;
+  if (!has_fields && field && base->as<Expr::Opaque>() != nullptr) return base;
+  return add_expr({Expr::Field{name.text}, field ? field->type : Type(), span, {base}});
 }
 
 void ColumnResolver::report_unknown(ast::Names parts, const Scope& scope) {

@@ -16,110 +16,123 @@ bool is_named(const ast::Call& call, std::string_view name) {
   return call.name.size() == 1 && absl::EqualsIgnoreCase(call.name[0].text, name);
 }
 
-/// `count(*)` counts rows, and `grouping(a)` tells which grouping set made a row: neither shows a column's values.
-bool has_no_sources(const ast::Call& call) {
-  if (is_named(call, "grouping") || is_named(call, "grouping_id")) return true;
+/// `count(*)` names no column.
+bool counts_rows(const ast::Call& call) {
   const auto* star = call.arguments.size() == 1 ? call.arguments[0]->as<ast::Star>() : nullptr;
   return star != nullptr && star->qualifier.empty() && !call.distinct && is_named(call, "count");
 }
 
 }  // namespace
 
-Type ColumnResolver::evaluate(const ast::Expr& expr, const Scope& scope, OriginSet& origins, Role role) {
-  const Role computed = std::max(role, Role::kTransformation);
-  const auto operand = [&](const ast::Expr* value) {
-    return Operand{evaluate(*value, scope, origins, computed), value};
+const tree::Expr* ColumnResolver::resolve(const ast::Expr& expr, const Scope& scope) {
+  const auto add = [&](Expr::Node node, Type type, tree::Exprs operands = {}) {
+    return add_expr({node, std::move(type), expr.span, std::move(operands), &expr});
   };
-  Type type = std::visit(
+  return std::visit(
       Overloaded{
-          [&](const ast::Literal& literal) { return literal_type(literal, syntax_); },
+          [&](const ast::Literal& literal) { return add(Expr::Constant{&literal}, literal_type(literal, syntax_)); },
           [&](const ast::Interval& interval) {
-            for (const ast::Expr* value : interval.values) operand(value);
-            return interval_type(interval, syntax_);
+            return add(Expr::Interval{&interval}, interval_type(interval, syntax_),
+                       resolve_all(interval.values, scope));
           },
-          [&](const ast::ColumnRef& column) { return resolve_name(column.parts, scope, origins, role).type; },
+          [&](const ast::ColumnRef& column) { return resolve_name(column.parts, scope); },
           [&](const ast::Star& star) {
-            origins.add(expand_star(star, expr.span, scope).all_origins(), computed);
-            return Type();
+            return use_any(expand_star(star, expr.span, scope).ids(), "* in an expression", expr.span,
+                           Role::kTransformation);
           },
-          [&](const ast::FieldAccess& access) { return select_fields(operand(access.base).type, {&access.field, 1}); },
-          [&](const ast::Chain& chain) { return evaluate_chain(chain, scope, origins, computed); },
+          [&](const ast::FieldAccess& access) {
+            return select_field(resolve(*access.base, scope), access.field, expr.span);
+          },
+          [&](const ast::Chain& chain) { return resolve_chain(expr, chain, scope); },
           [&](const ast::Operation& operation) {
-            absl::InlinedVector<Operand, 4> operands;
-            for (const ast::Expr* value : operation.operands) operands.push_back(operand(value));
-            return operation_type(operation.kind, operands, syntax_);
+            tree::Exprs operands = resolve_all(operation.operands, scope);
+            Arguments typed;
+            for (std::size_t i = 0; i < operands.size(); ++i)
+              typed.push_back({operands[i]->type, operation.operands[i]});
+            return add(Expr::Operation{operation.kind, operation.negated},
+                       operation_type(operation.kind, typed, syntax_), std::move(operands));
           },
-          [&](const ast::Named& named) { return evaluate(*named.value, scope, origins, role); },
-          [&](const ast::Call& call) { return evaluate_call(call, scope, origins, computed); },
-          [&](const ast::Case& choice) { return evaluate_case(choice, scope, origins, computed); },
+          [&](const ast::Named& named) {
+            const Expr* value = resolve(*named.value, scope);
+            return add(Expr::Opaque{"a named argument or field", Role::kIdentity}, value->type, {value});
+          },
+          [&](const ast::Call& call) { return resolve_call(expr, call, scope); },
+          [&](const ast::Case& choice) { return resolve_case(expr, choice, scope); },
           [&](const ast::Cast& cast) {
-            operand(cast.value);
-            return cast_type(*cast.type, syntax_);
+            return add(Expr::Cast{&cast}, cast_type(*cast.type, syntax_), {resolve(*cast.value, scope)});
           },
-          [&](const ast::Subquery& subquery) { return evaluate_subquery(subquery, scope, origins, role); },
-          [&](const ast::Lambda& lambda) { return evaluate_lambda(lambda, {}, scope, origins); },
-          [&](const ast::DynamicName& name) {
-            if (name.call != nullptr) return evaluate_call(*name.call, scope, origins, computed);
-            std::vector<ast::Name> parts;
-            for (std::string& part : name_parts({.dynamic = name.text}, syntax_)) {
-              parts.push_back({keep(std::move(part)), expr.span, true});
-            }
-            if (!parts.empty()) return resolve_name(parts, scope, origins, role).type;
-            // It may be any column, but names no further table.
-            if (scope.from != nullptr) origins.add(scope.from->all_origins(), computed);
-            return Type();
-          },
-          [](const ast::Parameter&) { return Type(); },
+          [&](const ast::Subquery& subquery) { return resolve_subquery(expr, subquery, scope); },
+          [&](const ast::Lambda&) { return resolve_lambda(expr, {}, scope); },
+          [&](const ast::DynamicName& name) { return resolve_dynamic_name(expr, name, scope); },
+          [&](const ast::Parameter&) { return add(Expr::Opaque{"a parameter"}, {}); },
       },
       expr.node);
-  if (references_ != nullptr && references_->types != nullptr) (*references_->types)[&expr] = type;
-  return type;
 }
 
-Type ColumnResolver::evaluate_chain(const ast::Chain& chain, const Scope& scope, OriginSet& origins, Role role) {
-  Operand left{evaluate(*chain.operands[0], scope, origins, role), chain.operands[0]};
-  for (std::size_t i = 0; i < chain.operators.size(); ++i) {
-    const Operand right{evaluate(*chain.operands[i + 1], scope, origins, role), chain.operands[i + 1]};
-    left = {binary_type(chain.operators[i], left, right, syntax_)};
+const tree::Expr* ColumnResolver::resolve_optional(const ast::Expr* expr, const Scope& scope) {
+  return expr == nullptr ? nullptr : resolve(*expr, scope);
+}
+
+tree::Exprs ColumnResolver::resolve_all(ast::Exprs exprs, const Scope& scope) {
+  tree::Exprs all;
+  all.reserve(exprs.size());
+  for (const ast::Expr* expr : exprs) all.push_back(resolve(*expr, scope));
+  return all;
+}
+
+const tree::Expr* ColumnResolver::resolve_dynamic_name(const ast::Expr& expr, const ast::DynamicName& name,
+                                                       const Scope& scope) {
+  if (name.call != nullptr) return resolve_call(expr, *name.call, scope);
+  std::vector<ast::Name> parts;
+  for (std::string& part : name_parts({.dynamic = name.text}, syntax_)) {
+    parts.push_back({keep(std::move(part)), expr.span, true});
   }
-  return std::move(left.type);
+  if (!parts.empty()) return resolve_name(parts, scope);
+  // It may be any column, but names no further table.
+  return use_any(scope.from != nullptr ? scope.from->ids() : tree::ColumnIds(), "IDENTIFIER", expr.span,
+                 Role::kTransformation);
 }
 
-Type ColumnResolver::evaluate_case(const ast::Case& choice, const Scope& scope, OriginSet& origins, Role role) {
-  const Role condition = std::max(role, Role::kConditional);
-  if (choice.operand != nullptr) evaluate(*choice.operand, scope, origins, condition);
+const tree::Expr* ColumnResolver::resolve_chain(const ast::Expr& expr, const ast::Chain& chain, const Scope& scope) {
+  tree::Exprs operands = resolve_all(chain.operands, scope);
+  Operand left{operands[0]->type, chain.operands[0]};
+  for (std::size_t i = 0; i < chain.operators.size(); ++i) {
+    left = {binary_type(chain.operators[i], left, {operands[i + 1]->type, chain.operands[i + 1]}, syntax_)};
+  }
+  return add_expr({Expr::Chain{chain.operators}, std::move(left.type), expr.span, std::move(operands), &expr});
+}
+
+const tree::Expr* ColumnResolver::resolve_case(const ast::Expr& expr, const ast::Case& choice, const Scope& scope) {
+  tree::Exprs operands;
+  if (choice.operand != nullptr) operands.push_back(resolve(*choice.operand, scope));
   std::optional<Type> type;
   const auto add_result = [&](const ast::Expr& result) {
-    Type next = evaluate(result, scope, origins, role);
-    type = type ? common_type(*type, next, syntax_) : std::move(next);
+    operands.push_back(resolve(result, scope));
+    type = type ? common_type(*type, operands.back()->type, syntax_) : operands.back()->type;
   };
   for (const ast::Case::Branch& branch : choice.branches) {
-    evaluate(*branch.when, scope, origins, condition);
+    operands.push_back(resolve(*branch.when, scope));
     add_result(*branch.then);
   }
   if (choice.otherwise != nullptr) add_result(*choice.otherwise);
-  return type.value_or(Type());
+  const Expr::Case node{choice.operand != nullptr, choice.otherwise != nullptr};
+  return add_expr({node, type.value_or(Type()), expr.span, std::move(operands), &expr});
 }
 
-Type ColumnResolver::evaluate_subquery(const ast::Subquery& subquery, const Scope& scope, OriginSet& origins,
-                                       Role role) {
-  if (!subqueries_.contains(&subquery)) {
-    const bool in_aggregate = std::exchange(in_aggregate_, false);
-    const std::size_t aggregates = aggregates_seen_;
-    const Rows rows = resolve_query(*subquery.query, &scope);
-    in_aggregate_ = in_aggregate;
-    aggregates_seen_ = aggregates;
+const tree::Expr* ColumnResolver::resolve_subquery(const ast::Expr& expr, const ast::Subquery& subquery,
+                                                   const Scope& scope) {
+  if (const auto known = subqueries_.find(&subquery); known != subqueries_.end()) return known->second;
+  const bool in_aggregate = std::exchange(in_aggregate_, false);
+  const std::size_t aggregates = aggregates_seen_;
+  const Rows rows = resolve_query(*subquery.query, &scope);
+  in_aggregate_ = in_aggregate;
+  aggregates_seen_ = aggregates;
 
-    SubqueryValue value{Type(Type::Kind::kBoolean), rows.row_origins};
-    if (subquery.kind != ast::Subquery::Kind::kExists) {
-      value.origins.add(rows.all_origins());
-      value.type = rows.columns().size() == 1 && !rows.is_open() ? rows.columns()[0].type : Type();
-    }
-    subqueries_.emplace(&subquery, std::move(value));
+  Type type(Type::Kind::kBoolean);
+  if (subquery.kind != ast::Subquery::Kind::kExists) {
+    type = rows.columns().size() == 1 && !rows.is_open() ? rows.columns()[0].type : Type();
   }
-  const SubqueryValue& value = subqueries_.at(&subquery);
-  origins.add(value.origins, role);
-  return value.type;
+  return subqueries_[&subquery] = add_expr({Expr::Subquery{subquery.kind, rows.relation}, type, expr.span, {}, &expr});
 }
 
 CallBinding ColumnResolver::binding_of(const ast::Call& call) const {
@@ -127,7 +140,7 @@ CallBinding ColumnResolver::binding_of(const ast::Call& call) const {
   return entry == text_.calls.end() ? CallBinding() : entry->second;
 }
 
-Type ColumnResolver::evaluate_call(const ast::Call& call, const Scope& scope, OriginSet& origins, Role role) {
+const tree::Expr* ColumnResolver::resolve_call(const ast::Expr& expr, const ast::Call& call, const Scope& scope) {
   const CallBinding binding = binding_of(call);
   const bool aggregates = binding.builtin != nullptr && is_aggregate(*binding.builtin);
   if (aggregates && call.over == nullptr) ++aggregates_seen_;
@@ -137,73 +150,97 @@ Type ColumnResolver::evaluate_call(const ast::Call& call, const Scope& scope, Or
   // Inside a metric view, MEASURE names an earlier measure, even where a table has a column of that name.
   const bool names_measure = is_named(call, "measure") && scope.outputs != nullptr && summary_.view != nullptr &&
                              catalog::is_metric_view(*summary_.view);
-  Arguments arguments = evaluate_arguments(call, binding.builtin, names_measure ? Scope{scope.outputs, &scope} : scope);
-  for (const ast::SortKey& key : call.order_by) {
-    arguments.operands.push_back({evaluate(*key.value, scope, arguments.origins, role), key.value});
+  Arguments typed;
+  tree::Exprs arguments =
+      resolve_arguments(call, binding.builtin, names_measure ? Scope{scope.outputs, &scope} : scope, typed);
+  tree::CallClauses* clauses = nullptr;
+  if (!call.order_by.empty() || call.filter != nullptr || call.over != nullptr || binding.input != Origin::kNoInput) {
+    clauses = &tree_.clauses.emplace_front();
+    for (const ast::SortKey& key : call.order_by) {
+      clauses->order_by.push_back({resolve(*key.value, scope), &key});
+      typed.push_back({clauses->order_by.back().value->type, key.value});
+    }
+    clauses->filter = resolve_optional(call.filter, scope);
+    clauses->has_window = call.over != nullptr;
+    if (clauses->has_window) clauses->window = resolve_window(*call.over, scope);
   }
-  if (!has_no_sources(call)) origins.add(arguments.origins, aggregates ? std::max(role, Role::kAggregation) : role);
-  if (call.filter != nullptr) evaluate(*call.filter, scope, origins, std::max(role, Role::kConditional));
-  if (call.over != nullptr) evaluate_window(*call.over, scope, origins, std::max(role, Role::kWindow));
   in_aggregate_ = in_aggregate;
   in_window_ = in_window;
 
   Type type = binding.function != nullptr ? binding.function->returns : Type();
   if (binding.external != nullptr) type = cast_type(*binding.external->returns, syntax_);
   if (binding.input != Origin::kNoInput) {
-    const Rows rows = scan({.input = binding.input}, binding.name);
-    origins.add(rows.all_origins(), role);
-    origins.add(rows.row_origins, role);
+    Rows rows = scan({.input = binding.input}, binding.name);
+    add_opaque(rows, "a function's definition", binding.name);
+    clauses->definition = rows.relation;
     if (!type.known() && rows.columns().size() == 1) type = rows.columns()[0].type;
   }
-  return binding.builtin != nullptr ? call_type(*binding.builtin, arguments.operands, syntax_) : type;
+  if (binding.builtin != nullptr) type = call_type(*binding.builtin, typed, syntax_);
+  const Expr::Call node{call.name.empty() ? "IDENTIFIER" : call.name.back().text, binding.builtin, &call, clauses};
+  return add_expr({node, std::move(type), expr.span, std::move(arguments), &expr});
 }
 
-ColumnResolver::Arguments ColumnResolver::evaluate_arguments(const ast::Call& call, const Builtin* builtin,
-                                                             const Scope& scope) {
-  Arguments arguments;
+tree::Exprs ColumnResolver::resolve_arguments(const ast::Call& call, const Builtin* builtin, const Scope& scope,
+                                              Arguments& typed) {
+  tree::Exprs arguments;
+  if (counts_rows(call)) return arguments;
   for (const ast::Expr* argument : call.arguments) {
     if (const auto* star = argument->as<ast::Star>()) {
-      if (has_no_sources(call)) continue;
       const Rows rows = expand_star(*star, argument->span, scope);
-      arguments.origins.add(rows.all_origins());
       for (const Column& column : rows.columns()) {
         // `struct(*)` names its fields after the columns.
         auto& [name, expr] = star_arguments_.emplace_front(ast::Name{column.name, argument->span}, ast::Expr());
         expr = {ast::ColumnRef{{&name, 1}}, argument->span};
-        arguments.operands.push_back({column.type, &expr});
+        typed.push_back({column.type, &expr});
+        arguments.push_back(use(column.id, column.type, argument->span));
       }
-      if (rows.is_open()) arguments.operands.emplace_back();
-    } else if (const auto* lambda = argument->as<ast::Lambda>(); lambda != nullptr && builtin != nullptr) {
-      const std::vector<Type> types = lambda_parameter_types(*builtin, arguments.operands, lambda->parameters.size());
-      arguments.operands.push_back({evaluate_lambda(*lambda, types, scope, arguments.origins), argument});
-    } else {
-      arguments.operands.push_back({evaluate(*argument, scope, arguments.origins, Role::kIdentity), argument});
+      if (!rows.is_open()) continue;
+      typed.emplace_back();
+      arguments.push_back(use_any(rows.ids(), "* over columns that are not known", argument->span));
+      continue;
     }
+    if (const auto* lambda = argument->as<ast::Lambda>(); lambda != nullptr && builtin != nullptr) {
+      arguments.push_back(
+          resolve_lambda(*argument, lambda_parameter_types(*builtin, typed, lambda->parameters.size()), scope));
+    } else {
+      arguments.push_back(resolve(*argument, scope));
+    }
+    typed.push_back({arguments.back()->type, argument});
   }
   return arguments;
 }
 
-Type ColumnResolver::evaluate_lambda(const ast::Lambda& lambda, std::span<const Type> types, const Scope& scope,
-                                     OriginSet& origins) {
-  // The parameters need no origins: those of the arguments that feed them are the call's already.
+const tree::Expr* ColumnResolver::resolve_lambda(const ast::Expr& expr, std::span<const Type> types,
+                                                 const Scope& scope) {
+  const ast::Lambda& lambda = *expr.as<ast::Lambda>();
   for (std::size_t i = 0; i < lambda.parameters.size(); ++i) {
     lambda_parameters_.emplace_back(lambda.parameters[i].text, i < types.size() ? types[i] : Type());
   }
-  Type type = evaluate(*lambda.body, scope, origins, Role::kTransformation);
+  const Expr* body = resolve(*lambda.body, scope);
   lambda_parameters_.resize(lambda_parameters_.size() - lambda.parameters.size());
-  return type;
+  return add_expr({Expr::Lambda{lambda.parameters}, body->type, expr.span, {body}, &expr});
 }
 
-void ColumnResolver::evaluate_window(const ast::Window& window, const Scope& scope, OriginSet& origins, Role role) {
+tree::Window ColumnResolver::resolve_window(const ast::Window& window, const Scope& scope) {
   // With no windows in scope, a definition that names itself cannot loop.
   Scope inner = scope;
   inner.windows = {};
+  tree::Window result;
   const ast::Window* current = &window;
   for (std::size_t step = 0; step <= scope.windows.size(); ++step) {
-    for (const ast::Expr* key : current->partition_by) evaluate(*key, inner, origins, role);
-    for (const ast::SortKey& key : current->order_by) evaluate(*key.value, inner, origins, role);
-    for (const ast::Expr* bound : current->frame_bounds) evaluate(*bound, inner, origins, role);
-    if (!current->base.present()) return;
+    // What a window states stands in the place of what the one that it extends does.
+    tree::Exprs partition_by = resolve_all(current->partition_by, inner);
+    if (result.partition_by.empty()) result.partition_by = std::move(partition_by);
+    const bool is_ordered = !result.order_by.empty();
+    for (const ast::SortKey& key : current->order_by) {
+      const Expr* value = resolve(*key.value, inner);
+      if (!is_ordered) result.order_by.push_back({value, &key});
+    }
+    if (result.frame == nullptr && !current->frame.span.empty()) {
+      result.frame = &current->frame;
+      result.distances = resolve_all(current->frame.distances, inner);
+    }
+    if (!current->base.present()) return result;
     const auto base = std::ranges::find_if(scope.windows, [&](const ast::NamedWindow& named) {
       return absl::EqualsIgnoreCase(named.name.text, current->base.text);
     });
@@ -212,33 +249,40 @@ void ColumnResolver::evaluate_window(const ast::Window& window, const Scope& sco
   }
   summary_.report(ProblemCode::kInvalidQuery, current->base.span,
                   absl::StrCat("window ", current->base.text, " is not defined"));
+  return result;
 }
 
-Rows ColumnResolver::generate(const ast::Call& call, std::size_t names, const Scope& scope) {
+Rows ColumnResolver::generate(const ast::Call& call, Span span, std::size_t names, const Scope& scope,
+                              Relation::Generate how) {
   const CallBinding binding = binding_of(call);
-  const Arguments arguments = evaluate_arguments(call, binding.builtin, scope);
-  OriginSet origins;
-  origins.add(arguments.origins, Role::kTransformation);
-  origins.normalize();
+  Arguments typed;
+  const tree::Exprs arguments = resolve_arguments(call, binding.builtin, scope, typed);
+  Expr::Call node{call.name.empty() ? "IDENTIFIER" : call.name.back().text, binding.builtin, &call};
+  const tree::ColumnId source = number({tree::Column::Computed{add_expr({Expr::Opaque{}, {}, span, arguments})}});
 
   Rows rows;
   if (binding.input != Origin::kNoInput) {
     rows = scan({.input = binding.input}, binding.name);
-    for (Column& column : rows.edit()) column.origins.add(origins);
+    node.clauses = &tree_.clauses.emplace_front(tree::CallClauses{.definition = rows.relation});
+    for (Column& column : rows.edit()) column.id = merged({column.id, source});
     // `RETURNS TABLE (…)` names and types the columns.
     const auto declared = binding.function != nullptr ? binding.function->returns.children() : std::span<const Field>();
     for (std::size_t i = 0; i < declared.size() && declared.size() == rows.columns().size(); ++i) {
       rows.edit()[i].name = declared[i].name;
       rows.edit()[i].type = declared[i].type;
     }
-    return rows;
+  } else {
+    std::vector<Field> fields;
+    if (binding.builtin != nullptr) fields = generator_columns(*binding.builtin, typed, syntax_);
+    if (fields.empty() && names == 0) rows.unknown.push_back({.id = merged({source})});
+    // Where a type is unknown, the names say more of the shape than the function does.
+    if (names > fields.size()) fields.assign(names, {});
+    for (Field& field : fields)
+      rows.add(new_column(keep(std::move(field.name)), std::move(field.type), merged({source})));
   }
-  std::vector<Field> fields;
-  if (binding.builtin != nullptr) fields = generator_columns(*binding.builtin, arguments.operands, syntax_);
-  if (fields.empty() && names == 0) return unknown_rows(std::move(origins));
-  // Where a type is unknown, the names say more of the shape than the function does.
-  if (names > fields.size()) fields.assign(names, {});
-  for (Field& field : fields) rows.add(new_column(keep(std::move(field.name)), std::move(field.type), origins));
+  if (how.with_ordinality) rows.add(new_column("ordinality", Type(Type::Kind::kBigInt), merged({})));
+  how.call = add_expr({node, {}, span, arguments});
+  add_query(rows, how, span);
   return rows;
 }
 

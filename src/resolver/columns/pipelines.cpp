@@ -6,11 +6,12 @@
 
 namespace viewshed::resolver {
 
-ColumnResolver::QueryRows ColumnResolver::resolve_pipeline(const ast::Pipeline& pipeline, const Scope* outer) {
+ColumnResolver::QueryRows ColumnResolver::resolve_pipeline(const ast::Pipeline& pipeline, Span span,
+                                                           const Scope* outer) {
   using Kind = ast::Pipeline::Step::Kind;
   // Keeps the FROM clause's aliases, where the query is only `SELECT * FROM …`.
   const auto with_scope = [](QueryRows rows) {
-    rows.from.row_origins = std::move(rows.output.row_origins);
+    rows.from.relation = rows.output.relation;
     return std::move(rows.from);
   };
   const auto* first = std::get_if<ast::Select>(&pipeline.input->body);
@@ -27,26 +28,30 @@ ColumnResolver::QueryRows ColumnResolver::resolve_pipeline(const ast::Pipeline& 
       case Kind::kQuery:
       case Kind::kAggregate: rows = resolve_query(*step.query, outer); break;
       case Kind::kKeepScope: rows = with_scope(resolve_query_rows(*step.query, outer)); break;
-      case Kind::kExtend: rows.append(resolve_query(*step.query, outer)); break;
+      case Kind::kExtend: {
+        Rows added = resolve_query(*step.query, outer);
+        rows.relation = added.relation;
+        rows.append(std::move(added));
+        break;
+      }
       case Kind::kSet:
       case Kind::kDrop: set_or_drop(rows, step, outer); break;
     }
-    rows.row_origins.normalize();
   }
   pipe_input_ = enclosing;
 
   QueryRows result{.output = expand_star({}, {}, {.from = &rows})};
-  result.output.row_origins = rows.row_origins;
+  result.output.relation = rows.relation;
+  add_opaque(result.output, "the pipe operator |>", span);
   result.from = std::move(rows);
   return result;
 }
 
 void ColumnResolver::set_or_drop(Rows& rows, const ast::Pipeline::Step& step, const Scope* outer) {
   for (const ast::SelectItem& item : std::get<ast::Select>(step.query->body).items) {
-    Column value = new_column({}, {});
-    value.type = evaluate(*item.value, {&rows, outer}, value.origins, Role::kIdentity);
-    value.origins.normalize();
+    const Expr* resolved = resolve(*item.value, {&rows, outer});
     const bool drops = step.kind == ast::Pipeline::Step::Kind::kDrop;
+    Column value = drops ? Column() : computed_column({}, resolved);
     const std::string_view name = item.aliases.empty() ? implicit_name(*item.value) : item.aliases[0].text;
     const std::size_t count = rows.columns().size();
     bool found = false;
@@ -66,8 +71,7 @@ void ColumnResolver::set_or_drop(Rows& rows, const ast::Pipeline::Step& step, co
     }
     if (!found && !drops && !item.aliases.empty()) {
       // Reports the name, unless the schema is unknown.
-      OriginSet ignored;
-      resolve_name(item.aliases.first(1), {&rows, outer}, ignored, Role::kIdentity);
+      resolve_name(item.aliases.first(1), {&rows, outer});
       value.name = name;
       rows.add(std::move(value));
     }

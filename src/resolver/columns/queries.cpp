@@ -21,33 +21,6 @@ std::string inline_column_name(std::size_t position, Dialect dialect) {
   return absl::StrCat("col", position + 1);
 }
 
-/// `origins` with each column of the made-up input `placeholder` replaced by what reaches it in `rows`.
-OriginSet close_over(const OriginSet& origins, std::uint32_t placeholder, const Rows& rows) {
-  OriginSet closed;
-  absl::flat_hash_set<std::pair<std::uint32_t, Role>> seen;
-  std::vector<Origin> pending(origins.all().begin(), origins.all().end());
-  while (!pending.empty()) {
-    const Origin origin = pending.back();
-    pending.pop_back();
-    if (origin.input != placeholder) {
-      closed.add(origin);
-    } else if (origin.column < rows.columns().size() && seen.emplace(origin.column, origin.role).second) {
-      for (const Origin& next : rows.columns()[origin.column].origins.all()) {
-        pending.push_back({next.input, next.column, std::max(next.role, origin.role)});
-      }
-    }
-  }
-  closed.normalize();
-  return closed;
-}
-
-void close_recursion(Rows& rows, std::uint32_t placeholder) {
-  const Rows open = rows;
-  for (Column& column : rows.edit()) column.origins = close_over(column.origins, placeholder, open);
-  for (UnknownColumns& rest : rows.unknown) rest.origins = close_over(rest.origins, placeholder, open);
-  rows.row_origins = close_over(rows.row_origins, placeholder, open);
-}
-
 bool is_keyword_all(const ast::Expr& key) {
   const auto* column = key.as<ast::ColumnRef>();
   return column != nullptr && column->parts.size() == 1 && !column->parts[0].quoted &&
@@ -65,163 +38,206 @@ ColumnResolver::QueryRows ColumnResolver::resolve_query_rows(const ast::Query& q
   if (query_depth_ >= limits::kMaxQueryDepth) {
     summary_.report(ProblemCode::kLimitExceeded, query.span,
                     absl::StrCat("CTEs that name later ones nest more than ", limits::kMaxQueryDepth, " deep"));
-    return {unknown_rows()};
+    return {unknown_rows(query.span)};
   }
   ++query_depth_;
   declare_ctes(query.ctes, query.recursive, outer);
+  const Span span = query.span;
   QueryRows rows = std::visit(
       Overloaded{
-          [&](const ast::Select& select) { return resolve_select(select, outer); },
-          [&](const ast::SetOperation& operation) { return resolve_set_operation(operation, outer, defines); },
-          [&](const ast::InlineTable& table) { return QueryRows{resolve_inline_table(table, outer)}; },
+          [&](const ast::Select& select) { return resolve_select(select, span, outer); },
+          [&](const ast::SetOperation& operation) { return resolve_set_operation(operation, span, outer, defines); },
+          [&](const ast::InlineTable& table) { return QueryRows{resolve_inline_table(table, span, outer)}; },
           [&](const ast::Nested& nested) { return resolve_query_rows(*nested.query, outer, defines); },
-          [&](const ast::Pipeline& pipeline) { return resolve_pipeline(pipeline, outer); },
+          [&](const ast::Pipeline& pipeline) { return resolve_pipeline(pipeline, span, outer); },
       },
       query.body);
   resolve_order(query, rows, outer);
-  rows.output.normalize();
+  if (!query.ctes.empty()) {
+    Relation::With with{.input = rows.output.relation};
+    for (const ast::Cte& cte : query.ctes) with.ctes.push_back(ctes_[&cte].node);
+    add_query(rows.output, std::move(with), query.with);
+  }
+  merge_unknown(rows.output);
   --query_depth_;
   return rows;
 }
 
 void ColumnResolver::resolve_order(const ast::Query& query, QueryRows& rows, const Scope* outer) {
+  if (query.order_by.empty() && !query.order_by_all && query.limit == nullptr && query.offset == nullptr) return;
   const Scope scope{&rows.from, outer, &rows.output, Scope::Aliases::kBeforeFrom, rows.windows};
+  const auto all = [&] { return use_any(rows.output.ids(), "ORDER BY ALL", query.span); };
+  Relation::Order order{.input = rows.output.relation, .with_ties = query.with_ties};
+  if (query.order_by_all) order.keys.push_back({all()});
   for (const ast::SortKey& key : query.order_by) {
-    if (is_keyword_all(*key.value) && rows.output.named("all").empty() && rows.from.named("all").empty()) {
-      rows.output.row_origins.add(rows.output.all_origins(), Role::kSort);
-    } else {
-      resolve_key(*key.value, scope, rows.output, Role::kSort);
-    }
+    const bool is_all =
+        is_keyword_all(*key.value) && rows.output.named("all").empty() && rows.from.named("all").empty();
+    order.keys.push_back({is_all ? all() : resolve_key(*key.value, scope), &key});
   }
-  for (const ast::Expr* limit : query.limits)
-    evaluate(*limit, {.outer = outer}, rows.output.row_origins, Role::kFilter);
+  order.limit = resolve_optional(query.limit, {.outer = outer});
+  order.offset = resolve_optional(query.offset, {.outer = outer});
+  add_query(rows.output, std::move(order), query.span);
 }
 
-ColumnResolver::QueryRows ColumnResolver::resolve_set_operation(const ast::SetOperation& operation, const Scope* outer,
-                                                                const ast::Cte* defines) {
+ColumnResolver::QueryRows ColumnResolver::resolve_set_operation(const ast::SetOperation& operation, Span span,
+                                                                const Scope* outer, const ast::Cte* defines) {
   QueryRows rows = resolve_query_rows(*operation.operands[0], outer, defines);
-  if (CteState* state = defines != nullptr ? &ctes_[defines] : nullptr; state != nullptr && state->recursive) {
+  if (CteState* state = defines != nullptr ? &ctes_[defines] : nullptr; state != nullptr && state->may_recur) {
     // The first branch gives the shape that the others see.
     Rows anchor = rows.output;
     rename(anchor, defines->columns);
     std::uint32_t position = 0;
-    for (Column& column : anchor.edit()) {
-      column.origins = {};
-      column.origins.add({state->placeholder, position++});
-    }
+    for (Column& column : anchor.edit()) column.id = number({tree::Column::Recursion{state->node, position++}});
     state->rows = std::move(anchor);
   }
+  Relation::SetOperation node{&operation, {rows.output.relation}};
+  Branches branches{rows.output};
+  for (const Column& column : rows.output.columns()) branches.known.push_back({column.id});
+  for (const UnknownColumns& rest : rows.output.unknown) branches.unknown.push_back(rest.id);
   for (std::size_t i = 0; i < operation.operators.size(); ++i) {
     const ast::Query& query = *operation.operands[i + 1];
-    Rows branch = resolve_query(query, outer);
-    rows.output.row_origins.add(branch.row_origins);
-    if (operation.operators[i] == ast::SetOperation::Op::kExcept) {
-      // The right side only removes rows, though it still widens the types.
-      rows.output.row_origins.add(branch.all_origins(), Role::kFilter);
-      for (Column& column : branch.edit()) column.origins = {};
-      for (UnknownColumns& rest : branch.unknown) rest.origins = {};
-    }
-    operation.by_name ? merge_by_name(rows.output, branch) : merge_branch(rows.output, branch, query.span);
+    const Rows branch = resolve_query(query, outer);
+    node.operands.push_back(branch.relation);
+    // The right side of EXCEPT only removes rows, though it still widens the types.
+    const bool adds_values = operation.operators[i].kind != ast::SetOperation::Op::Kind::kExcept;
+    operation.by_name ? merge_by_name(branches, branch) : merge_branch(branches, branch, adds_values, query.span);
   }
+  for (std::size_t i = 0; i < branches.known.size(); ++i)
+    rows.output.edit()[i].id = merged(std::move(branches.known[i]));
+  if (!rows.output.unknown.empty()) {
+    rows.output.unknown = {{.id = merged(std::move(branches.unknown)), .unlikely = !rows.output.is_open()}};
+  }
+  renumber(rows.output);
+  add_query(rows.output, std::move(node), span);
   return rows;
 }
 
-void ColumnResolver::merge_branch(Rows& rows, const Rows& branch, Span span) {
-  std::vector<Column>& columns = rows.edit();
-  const bool is_aligned = !rows.is_open() && !branch.is_open() && columns.size() == branch.columns().size();
-  if (is_aligned) {
+void ColumnResolver::merge_branch(Branches& branches, const Rows& branch, bool adds_values, Span span) {
+  const Rows& rows = branches.rows;
+  std::vector<Column>& columns = branches.rows.edit();
+  if (!rows.is_open() && !branch.is_open() && columns.size() == branch.columns().size()) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       columns[i].type = set_operation_type(columns[i].type, branch.columns()[i].type, syntax_);
-      columns[i].origins.add(branch.columns()[i].origins);
+      if (adds_values) branches.known[i].push_back(branch.columns()[i].id);
     }
-  } else {
-    if (rows.unknown.empty() && branch.unknown.empty()) {
-      summary_.report(
-          ProblemCode::kColumnCountMismatch, span,
-          absl::StrCat("this branch has ", branch.columns().size(), " columns, but the first has ", columns.size()));
-    }
-    // Positions are not known, so any column of the branch may land in any output.
-    const OriginSet any = branch.all_origins();
-    for (Column& column : columns) {
-      column.type = {};
-      column.origins.add(any);
-    }
-    for (UnknownColumns& rest : rows.unknown) rest.origins.add(any);
+    return;
   }
-  renumber(rows);
+  if (rows.unknown.empty() && branch.unknown.empty()) {
+    summary_.report(
+        ProblemCode::kColumnCountMismatch, span,
+        absl::StrCat("this branch has ", branch.columns().size(), " columns, but the first has ", columns.size()));
+  }
+  for (Column& column : columns) column.type = {};
+  if (!adds_values) return;
+  // Positions are not known, so any column of the branch may land in any output.
+  const tree::ColumnId any = merged(branch.ids());
+  for (tree::ColumnIds& sources : branches.known) sources.push_back(any);
+  branches.unknown.push_back(any);
 }
 
-void ColumnResolver::merge_by_name(Rows& rows, const Rows& branch) {
-  // Where one side's columns are not known, it may have any that the other names.
-  const auto add_assumed = [&](Column& column, const Rows& other) {
-    for (const UnknownColumns& rest : other.unknown) {
-      if (!rest.unlikely) column.origins.add(assume_column(rest, column.name));
-    }
+void ColumnResolver::merge_by_name(Branches& branches, const Rows& branch) {
+  Rows& rows = branches.rows;
+  const auto assumed = [&](tree::ColumnId rest, const Column& column) {
+    return number({tree::Column::Assumed{rest, column.name}});
   };
-  std::vector<Column> added;
-  for (const Column& column : branch.columns()) {
-    if (rows.named(column.name).empty()) add_assumed(added.emplace_back(column), rows);
-  }
-  for (Column& column : rows.edit()) {
+  for (std::size_t i = 0; i < rows.columns().size(); ++i) {
+    Column& column = rows.edit()[i];
     const Rows::Matches matches = branch.named(column.name);
-    if (matches.empty()) add_assumed(column, branch);
+    // Where one side's columns are not known, it may have any that the other names.
+    if (matches.empty() && branch.is_open()) branches.known[i].push_back(assumed(branch.unknown[0].id, column));
     for (const Column* match : matches) {
       column.type = set_operation_type(column.type, match->type, syntax_);
-      column.origins.add(match->origins);
+      branches.known[i].push_back(match->id);
     }
   }
+  std::vector<Column> added;
+  for (const Column& column : branch.columns()) {
+    if (!rows.named(column.name).empty()) continue;
+    added.push_back(column);
+    branches.known.push_back({column.id});
+    if (rows.is_open()) branches.known.back().push_back(assumed(merged(branches.unknown), column));
+  }
   for (Column& column : added) rows.add(std::move(column));
-  rows.unknown.insert(rows.unknown.end(), branch.unknown.begin(), branch.unknown.end());
-  renumber(rows);
+  for (const UnknownColumns& rest : branch.unknown) {
+    rows.unknown.push_back(rest);
+    branches.unknown.push_back(rest.id);
+  }
 }
 
-Rows ColumnResolver::resolve_inline_table(const ast::InlineTable& table, const Scope* outer) {
-  Rows rows;
-  std::vector<Column>& columns = rows.edit();
+Rows ColumnResolver::resolve_inline_table(const ast::InlineTable& table, Span span, const Scope* outer) {
+  Relation::Values values;
+  std::vector<Expr> columns;
   for (const ast::Exprs& row : table.rows) {
     const bool is_first = &row == table.rows.data();
     if (!is_first && row.size() != columns.size() && !row.empty()) {
       summary_.report(ProblemCode::kColumnCountMismatch, {row.front()->span.begin, row.back()->span.end},
                       absl::StrCat("this row has ", row.size(), " values, but the first has ", columns.size()));
     }
+    tree::Exprs& resolved = values.rows.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (i == columns.size()) columns.push_back(new_column(keep(inline_column_name(i, syntax_.dialect)), {}));
+      if (i == columns.size()) columns.push_back({Expr::Opaque{"a column of VALUES", Role::kIdentity}, {}, span});
       const auto* name = row[i]->as<ast::ColumnRef>();
       // In an INSERT, DEFAULT stands for the column's default value.
       const bool is_default =
           name != nullptr && absl::EqualsIgnoreCase(name->parts[0].text, "default") && !summary_.targets.empty();
-      Type type = is_default ? Type(Type::Kind::kVoid)
-                             : evaluate(*row[i], {.outer = outer}, columns[i].origins, Role::kIdentity);
-      columns[i].type = is_first ? std::move(type) : common_type(columns[i].type, type, syntax_);
+      const Expr* value = is_default ? add_expr({Expr::Opaque{"DEFAULT"}, Type(Type::Kind::kVoid), row[i]->span})
+                                     : resolve(*row[i], {.outer = outer});
+      columns[i].type = is_first ? value->type : common_type(columns[i].type, value->type, syntax_);
+      columns[i].operands.push_back(value);
+      resolved.push_back(value);
     }
   }
+  Rows rows;
+  for (Expr& column : columns) {
+    rows.add(
+        computed_column(keep(inline_column_name(rows.columns().size(), syntax_.dialect)), add_expr(std::move(column))));
+  }
+  add_query(rows, std::move(values), span);
   return rows;
 }
 
 void ColumnResolver::declare_ctes(ast::List<ast::Cte> ctes, bool recursive, const Scope* outer) {
   for (const ast::Cte& cte : ctes) {
-    const auto placeholder = static_cast<std::uint32_t>(Origin::kNoInput - 1 - ctes_.size());
-    ctes_.try_emplace(&cte, CteState{.outer = outer, .recursive = recursive, .placeholder = placeholder});
+    ctes_.try_emplace(&cte, CteState{&tree_.ctes.emplace_front(tree::Cte{&cte}), outer, recursive});
   }
   // Hive does not look into a CTE that nothing uses.
   if (syntax_.dialect == Dialect::kHive && ctes.size() < limits::kMaxNesting) return;
-  for (const ast::Cte& cte : ctes) cte_rows(cte, cte.name.span);
+  for (const ast::Cte& cte : ctes) resolve_cte(cte);
 }
 
-Rows ColumnResolver::cte_rows(const ast::Cte& cte, Span mention) {
+const Rows* ColumnResolver::resolve_cte(const ast::Cte& cte) {
   CteState& state = ctes_[&cte];
-  if (state.rows) return *state.rows;
-  if (state.resolving) {
-    summary_.report(ProblemCode::kCycle, mention,
-                    absl::StrCat("the CTE ", cte.name.text, " is defined in terms of itself"));
-    return unknown_rows();
-  }
+  if (state.node == nullptr) state.node = &tree_.ctes.emplace_front(tree::Cte{&cte});
+  if (state.resolving) state.node->is_recursive = true;
+  if (state.rows || state.resolving) return state.rows ? &*state.rows : nullptr;
   state.resolving = true;
   Rows rows = resolve_query_rows(*cte.query, state.outer, &cte).output;
+  state.resolving = false;
   rename(rows, cte.columns);
-  if (state.rows) close_recursion(rows, state.placeholder);
-  state.rows = rows;
+  state.node->query = rows.relation;
+  for (const Column& column : rows.columns()) state.node->columns.push_back(column.id);
+  return &(*(state.rows = std::move(rows)));
+}
+
+Rows ColumnResolver::scan_cte(const ast::Cte& cte, Span mention) {
+  const Rows* defined = resolve_cte(cte);
+  if (defined == nullptr) {
+    summary_.report(ProblemCode::kCycle, mention,
+                    absl::StrCat("the CTE ", cte.name.text, " is defined in terms of itself"));
+    return unknown_rows(mention);
+  }
+  Rows rows = *defined;
+  for (Column& column : rows.edit()) column.id = merged({column.id});
+  for (UnknownColumns& rest : rows.unknown) rest.id = merged({rest.id});
+  add_query(rows, Relation::CteScan{ctes_[&cte].node}, mention);
   return rows;
+}
+
+void ColumnResolver::merge_unknown(Rows& rows) {
+  if (rows.unknown.size() < 2) return;
+  tree::ColumnIds all;
+  for (const UnknownColumns& rest : rows.unknown) all.push_back(rest.id);
+  rows.unknown = {{.id = merged(std::move(all)), .unlikely = !rows.is_open()}};
 }
 
 void ColumnResolver::rename(Rows& rows, ast::Names names) {
@@ -240,12 +256,12 @@ void ColumnResolver::rename(Rows& rows, std::span<const std::string_view> names,
       summary_.report(ProblemCode::kColumnCountMismatch, span,
                       absl::StrCat(names.size(), " column names are given for ", columns.size(), " columns"));
     }
-    columns.assign(names.size(), new_column({}, {}, rows.all_origins()));
+    columns.assign(names.size(), new_column({}, {}, merged(rows.ids())));
   }
   rows.unknown.clear();
   for (std::size_t i = 0; i < names.size(); ++i) {
     columns[i].name = names[i];
-    columns[i].id = next_id_++;
+    columns[i].identity = next_identity_++;
   }
 }
 

@@ -10,12 +10,6 @@
 namespace viewshed::resolver {
 namespace {
 
-OriginSet origin(std::uint32_t input, std::uint32_t column, Role role = Role::kIdentity) {
-  OriginSet origins;
-  origins.add({input, column, role});
-  return origins;
-}
-
 const ast::Subquery* subquery_in(const ast::Expr& argument) {
   const auto* named = argument.as<ast::Named>();
   return (named != nullptr ? *named->value : argument).as<ast::Subquery>();
@@ -32,11 +26,12 @@ const ast::Subquery* table_argument(const ast::Call& call) {
 }  // namespace
 
 Rows ColumnResolver::resolve_relation(const ast::Relation& relation, const Scope* outer, const Scope* lateral) {
-  const auto aliased = [&](Rows rows) {
+  const auto aliased = [&](Rows rows, bool is_lateral) {
     if (relation.alias.name.present()) {
-      apply_alias(rows, relation.alias);
+      apply_alias(rows, relation.alias, is_lateral);
     } else {
       qualify(rows, {});
+      add_relation(rows, Relation::Alias{.input = rows.relation, .is_lateral = is_lateral}, relation.span);
     }
     return rows;
   };
@@ -48,36 +43,51 @@ Rows ColumnResolver::resolve_relation(const ast::Relation& relation, const Scope
       Overloaded{
           [&](const ast::TableRef& table) { return resolve_table(relation, table); },
           [&](const ast::DerivedTable& derived) {
-            return aliased(resolve_query(*derived.query, derived.lateral ? lateral : outer));
+            return aliased(resolve_query(*derived.query, derived.lateral ? lateral : outer), derived.lateral);
           },
           [&](const ast::TableFunction& function) {
-            Rows rows = aliased(resolve_table_function(relation, function, lateral));
+            Rows rows = aliased(resolve_table_function(relation, function, lateral), true);
             if (!relation.alias.name.present() && binding_of(function.call).function != nullptr) {
               qualify(rows, {.name = function.call.name.back().text});
             }
             return rows;
           },
-          [&](const ast::InlineTable& table) { return aliased(resolve_inline_table(table, lateral)); },
+          [&](const ast::InlineTable& table) {
+            return aliased(resolve_inline_table(table, relation.span, lateral), false);
+          },
           [&](const ast::Parenthesized& group) {
             return maybe_aliased(resolve_relation(*group.inner, outer, lateral));
           },
-          [&](const ast::PipeInput&) { return maybe_aliased(pipe_input_ != nullptr ? *pipe_input_ : unknown_rows()); },
-          [&](const ast::Joined& joined) { return maybe_aliased(resolve_joined(joined, outer, lateral)); },
+          [&](const ast::PipeInput&) {
+            return maybe_aliased(pipe_input_ != nullptr ? *pipe_input_ : unknown_rows(relation.span));
+          },
+          [&](const ast::Joined& joined) {
+            return maybe_aliased(resolve_joined(joined, relation.span, outer, lateral));
+          },
       },
       relation.node);
+  if (relation.is_stream) add_opaque(result, "STREAM", relation.span);
+  if (relation.is_sampled) {
+    const auto* table = std::get_if<ast::TableRef>(&relation.node);
+    Conditions conditions;
+    // Only buckets are sampled on a column.
+    for (const ast::Expr* argument : table != nullptr ? table->sample_arguments : ast::Exprs()) {
+      conditions.push_back({resolve(*argument, {.from = &result})});
+    }
+    add_opaque(result, "TABLESAMPLE", table != nullptr ? table->sample : relation.span, std::move(conditions));
+  }
   if (relation.watermark != nullptr) apply_watermark(result, *relation.watermark);
   return result;
 }
 
 void ColumnResolver::apply_watermark(Rows& rows, const ast::Expr& time) {
-  OriginSet origins;
-  Type type = evaluate(time, {.from = &rows}, origins, Role::kIdentity);
-  rows.row_origins.add(origins, Role::kFilter);
-  const auto* named = time.as<ast::Named>();
-  if (named == nullptr) return;
-  Column column = new_column(named->name.text, std::move(type), std::move(origins));
-  if (!rows.columns().empty()) column.qualifier = rows.columns()[0].qualifier;
-  rows.add(std::move(column));
+  const Expr* value = resolve(time, {.from = &rows});
+  if (const auto* named = time.as<ast::Named>()) {
+    Column column = computed_column(named->name.text, value);
+    if (!rows.columns().empty()) column.qualifier = rows.columns()[0].qualifier;
+    rows.add(std::move(column));
+  }
+  add_opaque(rows, "WATERMARK", time.span, {{value}});
 }
 
 Rows ColumnResolver::resolve_table(const ast::Relation& relation, const ast::TableRef& table) {
@@ -102,24 +112,27 @@ Rows ColumnResolver::resolve_table(const ast::Relation& relation, const ast::Tab
     if (!parts.empty()) qualifier.name = keep(std::move(parts.back()));
   }
   qualify(rows, qualifier);
-  // Only buckets are sampled on a column.
-  for (const ast::Expr* argument : table.sample_arguments)
-    evaluate(*argument, {.from = &rows}, rows.row_origins, Role::kFilter);
+  if (table.as_of != nullptr) add_opaque(rows, "time travel", table.as_of->span);
+  if (!table.options.empty()) add_opaque(rows, "table options", table.options[0].key_span);
+  if (binding.is_through_link) add_opaque(rows, "a resource link", table.name.span);
+  if (relation.alias.name.present()) add_relation(rows, Relation::Alias{rows.relation, qualifier.name}, relation.span);
   return rows;
 }
 
 Rows ColumnResolver::scan(const RelationBinding& binding, Span span) {
-  if (binding.cte != nullptr) return cte_rows(*binding.cte, span);
-  if (binding.input == Origin::kNoInput) return unknown_rows();
+  if (binding.cte != nullptr) return scan_cte(*binding.cte, span);
+  if (binding.input == Origin::kNoInput) return unknown_rows(span);
   const std::uint32_t index = binding.input;
   const Input& input = summary_.inputs[index];
   Rows rows;
+  Relation::Scan node{.input = index, .first = static_cast<tree::ColumnId>(tree_.columns.size())};
   const auto add_columns = [&](const auto& columns, std::size_t count) {
     rows.reserve(count);
-    for (std::uint32_t i = 0; i < count; ++i) {
-      // A path's columns may move in memory as more are assumed.
-      const std::string_view name = input.path ? keep(columns[i].name) : std::string_view(columns[i].name);
-      rows.add(new_column(name, read_type(columns[i].type, syntax_), origin(index, i)));
+    for (; node.count < count; ++node.count) {
+      const auto& column = columns[node.count];
+      // A path's columns move in memory when more are assumed.
+      const std::string_view name = input.path ? keep(column.name) : std::string_view(column.name);
+      rows.add(new_column(name, read_type(column.type, syntax_), number({tree::Column::Stored{index, node.count}})));
     }
   };
   bool is_whole = false;
@@ -133,11 +146,15 @@ Rows ColumnResolver::scan(const RelationBinding& binding, Span span) {
     is_whole = input.view->unknown_columns.empty();
     unlikely = input.view->schema_is_borrowed;
   } else if (input.path) {
-    add_columns(input.assumed_columns, borrowed_columns_[index]);
+    add_columns(input.assumed_columns, input.assumed_columns.size());
     unlikely = !rows.columns().empty();
   }
-  if (!is_whole) rows.unknown.push_back({.origins = origin(index, Origin::kAllColumns), .unlikely = unlikely});
-  if (text_.input_views[index] != nullptr) rows.row_origins = origin(index, Origin::kRows, Role::kFilter);
+  node.has_rest = !is_whole;
+  node.is_view = text_.input_views[index] != nullptr;
+  if (!is_whole)
+    rows.unknown.push_back({.id = number({tree::Column::Stored{index, Origin::kAllColumns}}), .unlikely = unlikely});
+  add_relation(rows, node, span);
+  if (binding.other_columns) add_opaque(rows, "a table's history", span);
   return rows;
 }
 
@@ -151,12 +168,13 @@ void ColumnResolver::freeze(Rows& rows, const ObjectName& name, const ast::Relat
   for (const std::string& column : frozen->columns) {
     const Rows::Matches matches = rows.named(column);
     if (!matches.empty()) remaining.push_back(column);
-    columns.push_back(matches.empty() ? Column{.name = column, .visibility = Column::Visibility::kDropped}
-                                      : *matches[0]);
-    kept.insert(columns.back().id);
+    columns.push_back(matches.empty()
+                          ? Column{.name = column, .id = merged({}), .visibility = Column::Visibility::kDropped}
+                          : *matches[0]);
+    kept.insert(columns.back().identity);
   }
   for (Column& column : rows.edit()) {
-    if (kept.contains(column.id)) continue;
+    if (kept.contains(column.identity)) continue;
     column.visibility = Column::Visibility::kAddedLater;
     columns.push_back(std::move(column));
   }
@@ -170,47 +188,56 @@ Rows ColumnResolver::resolve_table_function(const ast::Relation& relation, const
     return scan(bound->second, relation.span);
   }
   if (const ast::Subquery* argument = table_argument(function.call)) {
-    // The other arguments and the keys are expressions over the input, in a language of the function's own.
-    QueryRows input = resolve_query_rows(*argument->query, lateral);
-    const Scope scope{&input.from, lateral, &input.output, Scope::Aliases::kBeforeFrom};
-    for (const ast::Expr* key : function.input_keys) evaluate(*key, scope, input.output.row_origins, Role::kSort);
-    if (!function.call.name.empty() && absl::StartsWithIgnoreCase(function.call.name[0].text, "noop")) {
-      return std::move(input.output);
-    }
-    Rows rows = unknown_rows();
-    rows.unknown[0].origins.add(input.output.all_origins(), Role::kTransformation);
-    const std::size_t problems = summary_.problems.size();
-    for (const ast::Expr* other : function.call.arguments) {
-      if (subquery_in(*other) != argument) evaluate(*other, scope, rows.unknown[0].origins, Role::kTransformation);
-    }
-    summary_.problems.resize(problems);
-    rows.row_origins = std::move(input.output.row_origins);
-    return rows;
+    return resolve_table_argument(function, *argument, relation.span, lateral);
   }
-  if (!function.columns.empty()) return listed_columns(function, {.outer = lateral});
+  if (!function.columns.empty()) return listed_columns(function, relation.span, {.outer = lateral});
   const std::size_t names = relation.alias.columns.size();
-  Rows rows = generate(function.call, function.with_ordinality && names > 0 ? names - 1 : names, {.outer = lateral});
-  if (function.with_ordinality) rows.add(new_column("ordinality", Type(Type::Kind::kBigInt)));
+  return generate(function.call, relation.span, function.with_ordinality && names > 0 ? names - 1 : names,
+                  {.outer = lateral}, {.with_ordinality = function.with_ordinality});
+}
+
+Rows ColumnResolver::resolve_table_argument(const ast::TableFunction& function, const ast::Subquery& argument,
+                                            Span span, const Scope* lateral) {
+  constexpr std::string_view kWhat = "a function over a table";
+  // The other arguments and the keys are expressions over the input, in a language of the function's own.
+  QueryRows input = resolve_query_rows(*argument.query, lateral);
+  const Scope scope{&input.from, lateral, &input.output, Scope::Aliases::kBeforeFrom};
+  Conditions keys;
+  for (const ast::Expr* key : function.input_keys) keys.push_back({resolve(*key, scope), Role::kSort});
+  add_opaque(input.output, kWhat, span, std::move(keys));
+  if (!function.call.name.empty() && absl::StartsWithIgnoreCase(function.call.name[0].text, "noop")) {
+    return std::move(input.output);
+  }
+  tree::ColumnIds sources = input.output.ids();
+  const std::size_t problems = summary_.problems.size();
+  for (const ast::Expr* other : function.call.arguments) {
+    if (subquery_in(*other) != &argument) sources.push_back(computed_column({}, resolve(*other, scope)).id);
+  }
+  summary_.problems.resize(problems);
+  Rows rows = unknown_rows(span, std::move(sources), Role::kTransformation);
+  rows.relation = input.output.relation;
   return rows;
 }
 
-Rows ColumnResolver::listed_columns(const ast::TableFunction& function, const Scope& scope) {
-  OriginSet origins;
-  for (const ast::Expr* argument : function.call.arguments) evaluate(*argument, scope, origins, Role::kTransformation);
+Rows ColumnResolver::listed_columns(const ast::TableFunction& function, Span span, const Scope& scope) {
+  const Expr* arguments = add_expr({Expr::Opaque{"JSON_TABLE"}, {}, span, resolve_all(function.call.arguments, scope)});
+  const tree::ColumnId source = computed_column({}, arguments).id;
   Rows rows;
   for (const ast::ColumnDefinition& column : function.columns) {
     Type type = column.type != nullptr ? cast_type(*column.type, syntax_) : Type(Type::Kind::kBigInt);
-    rows.add(new_column(column.name.text, std::move(type), origins));
+    rows.add(new_column(column.name.text, std::move(type), source));
   }
+  add_opaque(rows, "JSON_TABLE", span, {{arguments}});
   return rows;
 }
 
-void ColumnResolver::apply_alias(Rows& rows, const ast::Alias& alias) {
+void ColumnResolver::apply_alias(Rows& rows, const ast::Alias& alias, bool is_lateral) {
   if (!alias.name.present()) return;
   std::erase_if(rows.edit(),
                 [](const Column& column) { return column.visibility == Column::Visibility::kQualifiedOnly; });
   rename(rows, alias.columns);
   qualify(rows, {.name = alias.name.text});
+  add_relation(rows, Relation::Alias{rows.relation, alias.name.text, alias.columns, is_lateral}, alias.span);
 }
 
 void ColumnResolver::qualify(Rows& rows, Qualifier qualifier) {
@@ -223,8 +250,8 @@ void ColumnResolver::qualify(Rows& rows, Qualifier qualifier) {
 
 void ColumnResolver::renumber(Rows& rows) {
   constexpr std::uint64_t kScramble = 0x9E3779B97F4A7C15;
-  const std::uint64_t mention = next_id_++;
-  for (Column& column : rows.edit()) column.id = (column.id * kScramble) + mention;
+  const std::uint64_t mention = next_identity_++;
+  for (Column& column : rows.edit()) column.identity = (column.identity * kScramble) + mention;
 }
 
 }  // namespace viewshed::resolver

@@ -11,26 +11,8 @@ namespace {
 
 // Up to here a scan that compares lengths first is faster than building an index.
 constexpr std::size_t kMostColumnsScanned = 256;
-// Fewer repeats than this are not worth a sort.
-constexpr std::size_t kFewRepeats = 64;
 
 }  // namespace
-
-void OriginSet::add(const OriginSet& other, Role role) {
-  for (Origin origin : other.origins_) {
-    origin.role = std::max(origin.role, role);
-    origins_.push_back(origin);
-  }
-  // Each of a chain of columns may name the last twice.
-  if (origins_.size() > 2 * distinct_ + kFewRepeats) normalize();
-}
-
-void OriginSet::normalize() {
-  if (origins_.size() < 2) return;
-  std::ranges::sort(origins_);
-  origins_.erase(std::unique(origins_.begin(), origins_.end()), origins_.end());
-  distinct_ = origins_.size();
-}
 
 std::vector<Column>& Rows::edit() {
   if (indexed_ != 0) index_.clear();
@@ -42,7 +24,6 @@ void Rows::append(Rows other) {
   columns_.insert(columns_.end(), std::make_move_iterator(other.columns_.begin()),
                   std::make_move_iterator(other.columns_.end()));
   std::ranges::move(other.unknown, std::back_inserter(unknown));
-  row_origins.add(other.row_origins);
 }
 
 Rows::Matches Rows::named(std::string_view name) const {
@@ -66,25 +47,23 @@ bool Rows::is_open() const {
   return std::ranges::any_of(unknown, [](const UnknownColumns& rest) { return !rest.unlikely; });
 }
 
-OriginSet Rows::all_origins() const {
-  OriginSet origins;
-  for (const Column& column : columns_) origins.add(column.origins);
+tree::ColumnIds Rows::ids() const {
+  tree::ColumnIds all;
+  for (const Column& column : columns_) all.push_back(column.id);
   for (const UnknownColumns& rest : unknown) {
-    if (!rest.unlikely) origins.add(rest.origins);
+    if (!rest.unlikely) all.push_back(rest.id);
   }
-  origins.normalize();
-  return origins;
+  return all;
 }
 
-void Rows::normalize() {
-  for (Column& column : columns_) column.origins.normalize();
-  row_origins.normalize();
-  if (unknown.size() > 1) {
-    UnknownColumns merged{.unlikely = !is_open()};
-    for (const UnknownColumns& rest : unknown) merged.origins.add(rest.origins);
-    unknown = {std::move(merged)};
+tree::Outputs Rows::outputs() const {
+  tree::Outputs all;
+  all.reserve(columns_.size() + unknown.size());
+  for (const Column& column : columns_) all.push_back({column.id, column.name, column.type});
+  for (const UnknownColumns& rest : unknown) {
+    if (!rest.unlikely) all.push_back({.id = rest.id, .is_rest = true});
   }
-  for (UnknownColumns& rest : unknown) rest.origins.normalize();
+  return all;
 }
 
 bool qualifies(std::span<const ast::Name> parts, const Qualifier* qualifier, Dialect dialect) {

@@ -9,30 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "parser/ast_query.h"
-#include "resolver/summary.h"
+#include "resolver/tree/tree.h"
 
 namespace viewshed::resolver {
-
-/// Origins as they are gathered: in any order, with some repeats.
-class OriginSet {
- public:
-  void add(Origin origin) { origins_.push_back(origin); }
-
-  /// Adds origins whose column now passes through `role`. The less direct of the two roles remains.
-  void add(const OriginSet& other, Role role = Role::kIdentity);
-
-  /// Sorts, and drops repeats.
-  void normalize();
-
-  [[nodiscard]] bool empty() const { return origins_.empty(); }
-  [[nodiscard]] std::span<const Origin> all() const { return origins_; }
-
- private:
-  absl::InlinedVector<Origin, 2> origins_;
-  /// How many there were when repeats were last dropped.
-  std::size_t distinct_ = 0;
-};
 
 /// The name by which a FROM item's columns can be qualified.
 struct Qualifier {
@@ -57,27 +36,27 @@ struct Column {
 
   std::string_view name;
   catalog::Type type;
-  OriginSet origins;
+  tree::ColumnId id = 0;
   const Qualifier* qualifier = nullptr;
   /// Equal for two mentions of one column, which are then not ambiguous.
-  std::uint64_t id = 0;
+  std::uint64_t identity = 0;
   Visibility visibility = Visibility::kVisible;
 };
 
 /// Columns whose names and number are not known.
 struct UnknownColumns {
   const Qualifier* qualifier = nullptr;
-  /// A name taken from here narrows each `Origin::kAllColumns` to that name.
-  OriginSet origins;
+  /// Stands for them all.
+  tree::ColumnId id = 0;
   /// The known columns are probably all there are.
   bool unlikely = false;
 };
 
-/// The columns that a relation or a query gives, and what picks its rows.
+/// The columns that a relation or a query gives.
 class Rows {
  public:
   std::vector<UnknownColumns> unknown;
-  OriginSet row_origins;
+  const tree::Relation* relation = nullptr;
 
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
   void add(Column column) { columns_.push_back(std::move(column)); }
@@ -86,7 +65,7 @@ class Rows {
   /// For changing columns in place.
   [[nodiscard]] std::vector<Column>& edit();
 
-  /// Adds the columns and row origins of the right side of a join.
+  /// Adds the columns of the right side of a join.
   void append(Rows other);
 
   using Matches = absl::InlinedVector<const Column*, 2>;
@@ -97,10 +76,9 @@ class Rows {
   /// Whether there are surely further columns, so that positions mean nothing.
   [[nodiscard]] bool is_open() const;
 
-  /// The origins of every column, known or not.
-  [[nodiscard]] OriginSet all_origins() const;
-
-  void normalize();
+  /// Every column, known or not, but for unlikely ones.
+  [[nodiscard]] tree::ColumnIds ids() const;
+  [[nodiscard]] tree::Outputs outputs() const;
 
  private:
   std::vector<Column> columns_;

@@ -1,5 +1,7 @@
 #include <absl/strings/numbers.h>
 
+#include <algorithm>
+
 #include "resolver/columns/column_resolver.h"
 #include "resolver/constants.h"
 
@@ -18,31 +20,32 @@ std::optional<std::size_t> ordinal(const ast::Expr& key) {
 
 }  // namespace
 
-ColumnResolver::QueryRows ColumnResolver::resolve_select(const ast::Select& select, const Scope* outer) {
+ColumnResolver::QueryRows ColumnResolver::resolve_select(const ast::Select& select, Span span, const Scope* outer) {
   QueryRows rows{.windows = select.windows};
   if (select.from != nullptr) rows.from = resolve_relation(*select.from, outer, outer);
   Rows& output = rows.output;
-  output.row_origins = std::move(rows.from.row_origins);
   output.reserve(select.items.size());
-  if (select.where != nullptr) evaluate(*select.where, {&rows.from, outer}, output.row_origins, Role::kFilter);
+  Relation::Select node{&select, rows.from.relation, resolve_optional(select.where, {&rows.from, outer})};
 
   Scope scope{&rows.from, outer, &output, Scope::Aliases::kLateral, select.windows, select.group_by};
   for (const ast::SelectItem& item : select.items) {
     const std::size_t first = output.columns().size();
     const std::size_t aggregates = aggregates_seen_;
-    resolve_item(item, scope, rows);
+    resolve_item(item, scope, rows, node);
     if (select.group_by_all && aggregates_seen_ == aggregates) {
-      for (const Column& key : output.columns().subspan(first)) output.row_origins.add(key.origins, Role::kGroupBy);
+      for (const Column& key : output.columns().subspan(first))
+        node.group_by.push_back(use(key.id, key.type, item.span));
     }
   }
 
   scope.aliases = Scope::Aliases::kAfterFrom;
   scope.group_by = {};
-  for (const ast::Expr* key : select.group_by) resolve_key(*key, scope, output, Role::kGroupBy);
+  for (const ast::Expr* key : select.group_by) node.group_by.push_back(resolve_key(*key, scope));
   scope.aliases = Scope::Aliases::kBeforeFrom;
-  for (const ast::Expr* condition : {select.having, select.qualify}) {
-    if (condition != nullptr) evaluate(*condition, scope, output.row_origins, Role::kFilter);
-  }
+  node.having = resolve_optional(select.having, scope);
+  node.qualify = resolve_optional(select.qualify, scope);
+  add_query(output, std::move(node), span);
+  if (select.applies_changes) add_opaque(output, "a feed of changes", span);
   if (select.transform != nullptr) {
     output = transform(*select.transform, output);
     rows.items.clear();
@@ -50,7 +53,8 @@ ColumnResolver::QueryRows ColumnResolver::resolve_select(const ast::Select& sele
   return rows;
 }
 
-void ColumnResolver::resolve_item(const ast::SelectItem& item, const Scope& scope, QueryRows& rows) {
+void ColumnResolver::resolve_item(const ast::SelectItem& item, const Scope& scope, QueryRows& rows,
+                                  Relation::Select& node) {
   const ast::Expr& value = *item.value;
   const auto add_all = [&](Rows more) {
     if (references_ != nullptr) {
@@ -64,26 +68,33 @@ void ColumnResolver::resolve_item(const ast::SelectItem& item, const Scope& scop
     }
     rows.output.append(std::move(more));
   };
-  if (const auto* star = value.as<ast::Star>()) return add_all(expand_star(*star, value.span, scope));
-  if (std::optional<Rows> matched = expand_regex(value, scope)) return add_all(std::move(*matched));
+  if (const auto* star = value.as<ast::Star>()) {
+    Rows all = expand_star(*star, value.span, scope);
+    const auto is_field = [](ast::Names name) { return name.size() > 1; };
+    if (!star->except.empty() && (all.is_open() || std::ranges::any_of(star->except, is_field)))
+      node.unmodelled = "* EXCEPT";
+    return add_all(std::move(all));
+  }
+  if (std::optional<Rows> matched = expand_regex(value, scope)) {
+    node.has_pattern = true;
+    if (matched->is_open()) node.unmodelled = "a pattern over columns that are not known";
+    return add_all(std::move(*matched));
+  }
   if (const auto* call = value.as<ast::Call>()) {
     const Builtin* builtin = binding_of(*call).builtin;
     if (item.aliases.size() > 1 || (builtin != nullptr && is_generator(*builtin))) {
-      Rows generated = generate(*call, item.aliases.size(), scope);
+      Rows generated = generate(*call, value.span, item.aliases.size(), scope);
+      node.generators.push_back(generated.relation);
       rename(generated, item.aliases);
       return add_all(std::move(generated));
     }
   }
 
-  Column column = new_column(item.aliases.empty() ? implicit_name(value) : item.aliases[0].text, {});
-  if (const auto* name = value.as<ast::ColumnRef>()) {
-    Reference reference = resolve_name(name->parts, scope, column.origins, Role::kIdentity);
-    column.type = std::move(reference.type);
-    if (reference.id != 0 && item.aliases.empty()) column.id = reference.id;
-  } else {
-    column.type = evaluate(value, scope, column.origins, Role::kIdentity);
-  }
-  column.origins.normalize();
+  std::uint64_t identity = 0;
+  const auto* plain = value.as<ast::ColumnRef>();
+  const Expr* resolved = plain != nullptr ? resolve_name(plain->parts, scope, &identity) : resolve(value, scope);
+  Column column = computed_column(item.aliases.empty() ? implicit_name(value) : item.aliases[0].text, resolved);
+  if (identity != 0 && item.aliases.empty()) column.identity = identity;
   const bool is_generated = column.name.empty() && item.aliases.empty();
   if (is_generated) {
     const auto qualifiers = [&scope, this](const ast::ColumnRef& name) { return qualifier_length(name.parts, scope); };
@@ -124,32 +135,31 @@ std::string_view ColumnResolver::name_kept_by_cast(const ast::Expr& value, const
   return is_table && output.named(matches[0]->name).empty() ? matches[0]->name : std::string_view();
 }
 
-void ColumnResolver::resolve_key(const ast::Expr& key, const Scope& scope, Rows& output, Role role) {
+const tree::Expr* ColumnResolver::resolve_key(const ast::Expr& key, const Scope& scope) {
   const std::optional<std::size_t> position = ordinal(key);
-  if (!position) {
-    evaluate(key, scope, output.row_origins, role);
-  } else if (output.is_open()) {
-    output.row_origins.add(output.all_origins(), role);
-  } else if (*position >= 1 && *position <= output.columns().size()) {
-    output.row_origins.add(output.columns()[*position - 1].origins, role);
-  }
+  const Rows& output = *scope.outputs;
+  if (position && output.is_open())
+    return use_any(output.ids(), "a position among columns that are not known", key.span);
+  if (!position || *position < 1 || *position > output.columns().size()) return resolve(key, scope);
+  const Column& column = output.columns()[*position - 1];
+  return add_expr({Expr::Column{column.id}, column.type, key.span, {}, &key});
 }
 
 Rows ColumnResolver::transform(const ast::Transform& script, const Rows& input) {
   // A script may put any input into any output.
-  OriginSet origins;
-  origins.add(input.all_origins(), Role::kTransformation);
+  const tree::ColumnId source = merged(input.ids(), Role::kTransformation);
   const Type text(Type::Kind::kString);
   Rows rows;
-  rows.row_origins = input.row_origins;
+  rows.relation = input.relation;
   for (const ast::ColumnDefinition& output : script.outputs) {
     Type type = output.type != nullptr ? read_type(declared_type(*output.type, syntax_), syntax_) : text;
-    rows.add(new_column(output.name.text, std::move(type), origins));
+    rows.add(new_column(output.name.text, std::move(type), source));
   }
   if (script.outputs.empty()) {
-    rows.add(new_column("key", text, origins));
-    rows.add(new_column("value", text, origins));
+    rows.add(new_column("key", text, source));
+    rows.add(new_column("value", text, source));
   }
+  add_opaque(rows, "TRANSFORM", script.span, {{use(source, {}, script.span)}});
   return rows;
 }
 

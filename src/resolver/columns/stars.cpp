@@ -48,7 +48,7 @@ Rows ColumnResolver::expand_star(const ast::Star& star, Span span, const Scope& 
   if (rows.columns().size() > limits::kMaxColumns) {
     summary_.report(ProblemCode::kLimitExceeded, span,
                     absl::StrCat("* stands for more than ", limits::kMaxColumns, " columns"));
-    return unknown_rows(rows.all_origins());
+    return unknown_rows(span, rows.ids());
   }
   return rows;
 }
@@ -82,11 +82,13 @@ bool ColumnResolver::expand_columns(ast::Names qualifier, Span span, const Rows&
 }
 
 void ColumnResolver::expand_struct(ast::Names name, Span span, const Scope& scope, Rows& result) {
-  OriginSet origins;
-  // The fields' names point into the type.
-  const Type& type = types_.emplace_front(resolve_name(name, scope, origins, Role::kTransformation).type);
+  const Expr* value = resolve_name(name, scope);
+  const Type& type = value->type;
   if (type.kind() == Type::Kind::kStruct) {
-    for (const Field& field : type.children()) result.add(new_column(field.name, field.type, origins));
+    for (const Field& field : type.children()) {
+      const ast::Name part{keep(field.name), span};
+      result.add(computed_column(part.text, select_field(value, part, span)));
+    }
     return;
   }
   if (type.known()) {
@@ -94,12 +96,11 @@ void ColumnResolver::expand_struct(ast::Names name, Span span, const Scope& scop
         ProblemCode::kInvalidQuery, span,
         absl::StrCat(absl::StrJoin(texts_of(name), "."), " is neither a table nor a struct, but ", type.str()));
   }
-  result = unknown_rows(std::move(origins));
+  result = unknown_rows(span, {computed_column({}, value).id}, Role::kTransformation);
 }
 
 void ColumnResolver::remove_excepted(ast::Names name, Rows& rows) {
-  OriginSet ignored;
-  resolve_name(name, {.from = &rows}, ignored, Role::kIdentity);
+  resolve_name(name, {.from = &rows});
   for (std::size_t length = name.size(); length-- > 0;) {
     const auto is_meant = [&](const Column& column) {
       return absl::EqualsIgnoreCase(column.name, name[length].text) &&

@@ -16,18 +16,12 @@ std::optional<std::size_t> position_of(const Rows& rows, std::string_view name) 
   return static_cast<std::size_t>(matches[0] - rows.columns().data());
 }
 
-Origins sorted(OriginSet origins) {
-  origins.normalize();
-  return {origins.all().begin(), origins.all().end()};
-}
-
 }  // namespace
 
 void ColumnResolver::run() {
   for (Input& input : summary_.inputs) {
     if (input.table != nullptr) input.known_columns = static_cast<std::uint32_t>(input.table->columns.size());
     if (input.view != nullptr) input.known_columns = static_cast<std::uint32_t>(input.view->columns.size());
-    borrowed_columns_.push_back(input.assumed_columns.size());
   }
   const catalog::View* view = summary_.view;
   const ast::Statement* statement = text_.parsed.statement;
@@ -60,8 +54,7 @@ void ColumnResolver::add_generated_columns(Rows& rows, std::span<const Field> de
       continue;
     }
     // Its expression is not kept, so it may be made of any other.
-    columns.push_back(new_column(field.name, {}));
-    columns.back().origins.add(rows.all_origins(), Role::kTransformation);
+    columns.push_back(new_column(field.name, {}, merged(rows.ids(), Role::kTransformation)));
   }
   if (given == rows.columns().size()) rows.edit() = std::move(columns);
 }
@@ -69,16 +62,17 @@ void ColumnResolver::add_generated_columns(Rows& rows, std::span<const Field> de
 /// For a data source, or text that did not parse: whatever the paths hold may come out.
 Rows ColumnResolver::resolve_paths() {
   if (summary_.inputs.size() == 1 && summary_.problems.empty()) return scan({.input = 0}, {});
-  Rows rows = unknown_rows();
-  for (std::uint32_t i = 0; i < summary_.inputs.size(); ++i) rows.unknown[0].origins.add({i, Origin::kAllColumns});
-  return rows;
+  tree::ColumnIds all;
+  for (std::uint32_t i = 0; i < summary_.inputs.size(); ++i)
+    all.push_back(number({tree::Column::Stored{i, Origin::kAllColumns}}));
+  return unknown_rows({}, std::move(all));
 }
 
 Rows ColumnResolver::resolve_view_query(const ast::Query& query, const catalog::View& view) {
   Rows parameters;
   if (summary_.function != nullptr) {
     for (const Field& parameter : summary_.function->parameters)
-      parameters.add(new_column(parameter.name, parameter.type));
+      parameters.add(new_column(parameter.name, parameter.type, merged({})));
     qualify(parameters, {.name = view.name.name});
   }
   const Scope outer{.from = &parameters};
@@ -101,9 +95,7 @@ Rows ColumnResolver::resolve_view_query(const ast::Query& query, const catalog::
   if (picks.empty()) {
     for (const std::string& output : view.query_outputs) {
       const ast::Name name{output, query.span, true};
-      Column column = new_column(output, {});
-      column.type = resolve_name({&name, 1}, {.from = &rows}, column.origins, Role::kIdentity).type;
-      picked.push_back(std::move(column));
+      picked.push_back(computed_column(output, resolve_name({&name, 1}, {.from = &rows})));
     }
   }
   rows.edit() = std::move(picked);
@@ -138,18 +130,7 @@ std::vector<std::size_t> ColumnResolver::pick_outputs(const Rows& rows, const ca
 }
 
 Rows ColumnResolver::resolve_statement(const ast::Statement& statement) {
-  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
-    Rows rows;
-    for (const ast::Insert::Target& target : insert->targets) {
-      Rows written = resolve_insert(target);
-      if (insert->targets.size() == 1) return written;
-      // Each branch has its own filters.
-      for (Column& column : written.edit()) column.origins.add(written.row_origins);
-      written.row_origins = {};
-      rows.append(std::move(written));
-    }
-    return rows;
-  }
+  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) return resolve_inserts(*insert);
   if (const auto* modify = std::get_if<ast::Modify>(&statement.node)) return resolve_modify(*modify);
   const ast::Query* query = query_of(statement);
   if (query == nullptr) return resolve_paths();
@@ -158,9 +139,24 @@ Rows ColumnResolver::resolve_statement(const ast::Statement& statement) {
   return rows;
 }
 
+Rows ColumnResolver::resolve_inserts(const ast::Insert& insert) {
+  if (insert.targets.size() == 1) return resolve_insert(insert.targets[0]);
+  Rows rows;
+  for (const ast::Insert::Target& target : insert.targets) {
+    Rows written = resolve_insert(target);
+    // Each branch has its own filters.
+    const Expr* filters =
+        add_expr({Expr::Subquery{ast::Subquery::Kind::kExists, written.relation}, {}, target.table.span});
+    const tree::ColumnId picked_by = computed_column({}, filters).id;
+    for (Column& column : written.edit()) column.id = merged({column.id, picked_by});
+    rows.append(std::move(written));
+  }
+  return rows;
+}
+
 Rows ColumnResolver::target_columns(const catalog::Table& table) {
   Rows rows;
-  for (const Field& column : table.columns) rows.add(new_column(column.name, column.type));
+  for (const Field& column : table.columns) rows.add(new_column(column.name, column.type, merged({})));
   return rows;
 }
 
@@ -176,8 +172,7 @@ Rows ColumnResolver::resolve_insert(const ast::Insert::Target& target) {
   Rows rows = target_columns(*table);
   std::vector<std::size_t> positions;
   const auto add_named = [&](const ast::Name& name) {
-    OriginSet ignored;
-    resolve_name({&name, 1}, {.from = &rows}, ignored, Role::kIdentity);
+    resolve_name({&name, 1}, {.from = &rows});
     positions.push_back(position_of(rows, name.text).value_or(table->columns.size()));
   };
   if (target.by_name) {
@@ -202,12 +197,12 @@ Rows ColumnResolver::resolve_insert(const ast::Insert::Target& target) {
                     absl::StrCat(table->name.str(), " takes ", positions.size(), " columns, but is given ",
                                  values.columns().size()));
   }
-  const OriginSet any = is_aligned ? OriginSet() : values.all_origins();
+  const tree::ColumnId any = merged(is_aligned ? tree::ColumnIds() : values.ids());
   std::vector<Column>& columns = rows.edit();
   for (std::size_t i = 0; i < positions.size(); ++i) {
-    if (positions[i] < columns.size()) columns[positions[i]].origins = is_aligned ? values.columns()[i].origins : any;
+    if (positions[i] < columns.size()) columns[positions[i]].id = is_aligned ? values.columns()[i].id : any;
   }
-  rows.row_origins = std::move(values.row_origins);
+  rows.relation = values.relation;
   return rows;
 }
 
@@ -219,12 +214,12 @@ Rows ColumnResolver::resolve_modify(const ast::Modify& modify) {
   Rows rows = table != nullptr ? target_columns(*table) : Rows();
   const bool has_schema = !rows.columns().empty();
   both.append(source);
-  rows.row_origins = both.row_origins;
+  Relation::Opaque change{"a change of rows", {both.relation, source.relation}};
 
   // Under WHEN NOT MATCHED a name means one side only, so a name that both have is not ambiguous there.
   const std::size_t problems = summary_.problems.size();
   for (const ast::Expr* condition : modify.conditions)
-    evaluate(*condition, {.from = &both}, rows.row_origins, Role::kFilter);
+    change.conditions.push_back({resolve(*condition, {.from = &both})});
   const auto ambiguous =
       std::ranges::remove(std::span(summary_.problems).subspan(problems), ProblemCode::kAmbiguousName, &Problem::code);
   summary_.problems.resize(summary_.problems.size() - ambiguous.size());
@@ -233,9 +228,9 @@ Rows ColumnResolver::resolve_modify(const ast::Modify& modify) {
     if (assignment.value == nullptr) {
       for (Column& column : rows.edit()) {
         const ast::Name name{column.name, modify.target->span, true};
-        if (!resolve_known({&name, 1}, source, column.origins, Role::kIdentity)) {
-          resolve_unknown({&name, 1}, source, false, column.origins, Role::kIdentity);
-        }
+        std::optional<Reference> found = resolve_known({&name, 1}, source);
+        if (!found) found = resolve_unknown({&name, 1}, source, false);
+        if (found) column.id = merged({column.id, merged(found->columns)});
       }
       continue;
     }
@@ -246,29 +241,23 @@ Rows ColumnResolver::resolve_modify(const ast::Modify& modify) {
     if (!position && !assignment.column.empty()) {
       if (has_schema) report_unknown(assignment.column, {.from = &rows});
       position = rows.columns().size();
-      rows.add(new_column(assignment.column.back().text, {}));
+      rows.add(new_column(assignment.column.back().text, {}, merged({})));
     }
-    OriginSet origins;
-    evaluate(*assignment.value, {.from = assignment.source_only ? &source : &both}, origins, Role::kIdentity);
-    if (position && *position < rows.columns().size()) rows.edit()[*position].origins.add(origins);
+    const Column value =
+        computed_column({}, resolve(*assignment.value, {.from = assignment.source_only ? &source : &both}));
+    if (position && *position < rows.columns().size())
+      rows.edit()[*position].id = merged({rows.columns()[*position].id, value.id});
   }
+  add_relation(rows, std::move(change), modify.target->span);
   return rows;
 }
 
 void ColumnResolver::publish(Rows rows) {
-  rows.normalize();
-  summary_.columns.reserve(rows.columns().size());
-  for (Column& column : rows.edit()) {
-    std::string name(column.name);
-    if (syntax_.dialect == Dialect::kHive) absl::AsciiStrToLower(&name);
-    summary_.columns.push_back({std::move(name), std::move(column.type), sorted(std::move(column.origins))});
-  }
-  summary_.row_origins = sorted(std::move(rows.row_origins));
-  if (!rows.unknown.empty()) {
-    summary_.unknown_columns = sorted(std::move(rows.unknown[0].origins));
-    if (summary_.unknown_columns.empty()) summary_.unknown_columns.push_back({Origin::kNoInput, Origin::kAllColumns});
-    summary_.schema_is_borrowed = !rows.is_open();
-  }
+  merge_unknown(rows);
+  tree_.root = rows.relation;
+  tree_.outputs = rows.outputs();
+  tree_.rest_is_unlikely = !rows.unknown.empty() && !rows.is_open();
+  if (tree_.rest_is_unlikely) tree_.outputs.push_back({.id = rows.unknown[0].id, .is_rest = true});
 }
 
 }  // namespace viewshed::resolver

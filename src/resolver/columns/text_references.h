@@ -1,13 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "catalog/type.h"
 #include "parser/ast_query.h"
 
 namespace viewshed::resolver {
@@ -44,10 +41,6 @@ struct TextReferences {
   std::vector<std::size_t> picks;
   /// The name of every FROM item, in lower case, with repeats.
   std::vector<std::string> relation_names;
-  /// The names that are fields of a struct.
-  std::vector<Span> fields;
-  /// If set, it is given the type of each operand.
-  absl::flat_hash_map<const ast::Expr*, catalog::Type>* types = nullptr;
 };
 
 }  // namespace viewshed::resolver

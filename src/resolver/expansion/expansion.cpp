@@ -9,16 +9,13 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "resolver/expansion/portability.h"
+#include "resolver/expansion/comparison.h"
 #include "resolver/expansion/rewrite.h"
 #include "resolver/expansion/secrets.h"
 #include "resolver/lineage.h"
-#include "resolver/typing/typing.h"
 
 namespace viewshed::resolver {
 namespace {
-
-bool is_view(const Input& input) { return input.view != nullptr && input.view->function == nullptr; }
 
 /// The views beneath `root`, each after those that it reads.
 std::vector<const Summary*> views_beneath(const Summary& root) {
@@ -56,25 +53,22 @@ std::pair<ast::List<ast::Cte>, std::uint32_t> outer_with(const ast::Statement& s
                           : std::pair(ast::List<ast::Cte>(), statement.span.begin);
 }
 
-bool has_same_inputs_and_columns(const Summary& a, const Summary& b) {
-  const auto same_input = [](const Input& x, const Input& y) {
-    return x.table == y.table && x.view == y.view &&
-           (x.path && y.path ? x.path->uri == y.path->uri : !x.path && !y.path);
-  };
-  return b.problems.empty() && std::ranges::is_permutation(a.inputs, b.inputs, same_input) &&
-         std::ranges::equal(a.columns, b.columns, absl::EqualsIgnoreCase, &OutputColumn::name, &OutputColumn::name);
-}
+bool is_generated(const Template& text) { return !text.pieces.empty() && text.pieces[0].is_generated; }
 
 class Expander {
  public:
-  Expander(ViewGraph& graph, ExpansionStyle style, const Syntax& target)
-      : graph_(graph), style_(style), target_(target) {}
+  Expander(ViewGraph& graph, ExpansionStyle style, const Syntax& own, std::optional<Language> to = {})
+      : graph_(graph),
+        style_(style),
+        to_(to),
+        target_(to && syntax_of(*to).dialect != own.dialect ? syntax_of(*to) : own) {}
 
   Expansion expand(const catalog::View& view) {
     const Summary& summary = graph_.resolve(view);
     if (!summary.complete) return {.problems = trace_relations(summary).problems};
     if (holds_secret(summary)) return {.problems = std::move(problems_)};
     if (view.data_source) return checked(summary, data_source_query(view));
+    if (is_foreign(view.syntax)) return expand_translated(summary, bind(view, graph_.catalog()));
     Rewrite root(bind(view, graph_.catalog()), graph_, target_);
     if (!is_a_query(view, root) || !rewrite_views_for(root)) return {.problems = std::move(problems_)};
     const ast::Query& query = *query_of(*root.text().parsed.statement);
@@ -95,6 +89,11 @@ class Expander {
   Expansion expand(const Statement& statement) {
     BoundText text = graph_.prepare(statement);
     if (text.parsed.statement == nullptr) return {.problems = std::move(text.summary.problems)};
+    if (is_foreign(statement.syntax)) {
+      const Summary summary = graph_.resolve(statement);
+      if (!summary.complete) return {.problems = trace_relations(summary).problems};
+      return expand_translated(summary, std::move(text));
+    }
     Rewrite root(std::move(text), graph_, target_);
     const Summary& summary = root.text().summary;
     if (!summary.complete) return {.problems = trace_relations(summary).problems};
@@ -175,6 +174,8 @@ class Expander {
     std::string cte_name;
     /// With the holes filled; stops growing past the limit.
     std::size_t bytes = 0;
+    /// With no quotes.
+    std::string plain_cte_name;
   };
 
   bool is_a_query(const catalog::View& view, const Rewrite& rewrite) {
@@ -191,44 +192,100 @@ class Expander {
     return refusal.has_value();
   }
 
+  [[nodiscard]] Language language() const { return to_.value_or(language_of(target_.dialect)); }
+  [[nodiscard]] bool is_foreign(const Syntax& syntax) const {
+    return to_ == Language::kAnsi || syntax.dialect != target_.dialect;
+  }
+
+  Expansion expand_translated(const Summary& summary, BoundText text) {
+    translates_ = true;
+    inline_views_beneath(summary);
+    const Translation root = translated(text);
+    report_refusals(root, text);
+    if (!root.definitions.pieces.empty()) start_definition();
+    definitions_.append(root.definitions);
+    return checked(summary, Translation{definitions_, root.query}.whole());
+  }
+
   bool rewrite_views_for(Rewrite& root) {
     for (const ast::Cte* cte : root.text().ctes) cte_names_.try_emplace(absl::AsciiStrToLower(cte->name.text), 1);
-    for (const Summary* view : views_beneath(root.text().summary)) {
-      if (!holds_secret(*view)) rewrite_view(*view->view, root);
-      if (!problems_.empty()) return false;
-    }
+    inline_views_beneath(root.text().summary);
+    if (!problems_.empty()) return false;
     replace_views(root);
     root.make_self_contained();
     return true;
   }
 
-  void rewrite_view(const catalog::View& view, const Rewrite& root) {
-    Inlined inlined;
-    if (view.data_source) {
-      inlined.text.query = data_source_query(view);
+  /// Goes on after a refusal, so that all of them are listed.
+  void inline_views_beneath(const Summary& root) {
+    const std::vector<const Summary*> views = views_beneath(root);
+    translates_ |= std::ranges::any_of(views, [this](const Summary* view) { return is_foreign(view->view->syntax); });
+    for (const Summary* summary : views) {
+      const catalog::View& view = *summary->view;
+      Inlined inlined{.text = holds_secret(*summary) ? Rewrite::ViewQuery() : text_of_view(view)};
+      inlined.bytes = size_of(inlined.text.query);
+      if (style_ == ExpansionStyle::kCte) define(view, inlined);
+      inlined_.emplace(&view, std::move(inlined));
+    }
+  }
+
+  void define(const catalog::View& view, Inlined& inlined) {
+    inlined.plain_cte_name = fresh_cte_name(absl::StrCat(view.name.database, "__", view.name.name));
+    const std::string& name = inlined.plain_cte_name;
+    inlined.cte_name = to_ ? spell_name(name, *to_) : parser::is_plain_name(name) ? name : quote_name(name, target_);
+    start_definition();
+    definitions_.append(absl::StrCat(inlined.cte_name, inlined.text.column_names, " AS ("));
+    if (is_generated(inlined.text.query)) {
+      definitions_.pieces.push_back({.text = "\n  ", .view = &view, .is_generated = true});
     } else {
-      Rewrite rewrite(bind(view, graph_.catalog()), graph_, target_);
-      if (!is_a_query(view, rewrite)) return;
-      if (std::optional<Problem> difference = find_dialect_difference(rewrite.text(), target_.dialect)) {
-        problems_.push_back(std::move(*difference));
-        return;
-      }
-      mixes_dialects_ = mixes_dialects_ || view.syntax.dialect != target_.dialect || view.syntax.ansi != target_.ansi;
-      rename_clashing_ctes(rewrite);
-      replace_views(rewrite);
-      rewrite.make_self_contained();
-      const ast::Query& query = *query_of(*rewrite.text().parsed.statement);
-      inlined.text = rewrite.view_query(hoists_ctes() ? hoist_ctes(rewrite, query) : query.span);
-    }
-    inlined.bytes = size_of(inlined.text.query);
-    if (style_ == ExpansionStyle::kCte) {
-      inlined.cte_name = root.spell(fresh_cte_name(absl::StrCat(view.name.database, "__", view.name.name)));
-      start_definition();
-      definitions_.append(absl::StrCat(inlined.cte_name, inlined.text.column_names, " AS ("));
       definitions_.append(inlined.text.query);
-      definitions_.append(")");
     }
-    inlined_.emplace(&view, std::move(inlined));
+    definitions_.append(is_generated(inlined.text.query) ? "\n)" : ")");
+  }
+
+  Translation translated(BoundText& text) {
+    TranslationTarget target{.language = language(), .fresh_cte_name = [this](std::string_view name) {
+                               return fresh_cte_name(std::string(name));
+                             }};
+    if (style_ == ExpansionStyle::kCte)
+      target.view_cte = [this](const catalog::View& view) { return inlined_.at(&view).plain_cte_name; };
+    Translation translation = translate(text, graph_, target);
+    if (!translation.note.empty()) notes_ = {translation.note};
+    return translation;
+  }
+
+  void report_refusals(const Translation& translation, const BoundText& text) {
+    const catalog::View* view = text.summary.view;
+    for (const Difference& difference : translation.differences) {
+      if (difference.kind != Difference::Kind::kDeclined) continue;
+      problems_.push_back({to_ ? ProblemCode::kUnsupported : ProblemCode::kDialectMismatch,
+                           absl::StrCat(view != nullptr ? view->name.str() : "the query", " ",
+                                        describe_refusal(difference, language())),
+                           text.summary.text.at(difference.span)});
+    }
+  }
+
+  Rewrite::ViewQuery text_of_view(const catalog::View& view) {
+    if (view.data_source) return {data_source_query(view)};
+    if (is_foreign(view.syntax) && target_.dialect != Dialect::kHive) {
+      BoundText text = bind(view, graph_.catalog());
+      const Translation translation = translated(text);
+      report_refusals(translation, text);
+      return {translation.whole()};
+    }
+    Rewrite rewrite(bind(view, graph_.catalog()), graph_, target_);
+    if (!is_a_query(view, rewrite)) return {};
+    if (std::optional<Problem> difference = is_foreign(view.syntax) ? difference_in_hive(view, graph_) : std::nullopt) {
+      problems_.push_back(std::move(*difference));
+    }
+    mixes_meanings_ = mixes_meanings_ || view.syntax.dialect != target_.dialect || view.syntax.ansi != target_.ansi;
+    rename_clashing_ctes(rewrite);
+    replace_views(rewrite);
+    rewrite.make_self_contained();
+    const ast::Query& query = *query_of(*rewrite.text().parsed.statement);
+    const Span range = hoists_ctes() ? hoist_ctes(rewrite, query) : query.span;
+    // A translated text gives what it reads no list of names.
+    return translates_ ? Rewrite::ViewQuery{rewrite.whole_view_query(range)} : rewrite.view_query(range);
   }
 
   /// Hive allows WITH only at the top of a statement, where a view's CTEs, having unique names, mean the same.
@@ -293,7 +350,10 @@ class Expander {
       if (style_ == ExpansionStyle::kCte) {
         rewrite.replace_relation(*relation, {{{inlined.cte_name}}}, false);
       } else {
-        rewrite.replace_relation(*relation, {{{"(", &view}, {")"}}}, true, inlined.text.column_names);
+        const bool is_laid_out = is_generated(inlined.text.query);
+        const Template enclosed = {
+            {{is_laid_out ? "(\n  " : "(", &view, is_laid_out}, {is_laid_out ? "\n)" : ")", nullptr, is_laid_out}}};
+        rewrite.replace_relation(*relation, enclosed, true, inlined.text.column_names);
       }
     }
   }
@@ -301,6 +361,11 @@ class Expander {
   Template data_source_query(const catalog::View& view) {
     const catalog::View::DataSource& source = *view.data_source;
     const catalog::Property* path = catalog::find_property(source.options, "path");
+    if (is_foreign(view.syntax)) {
+      problems_.push_back({ProblemCode::kDialectMismatch,
+                           absl::StrCat(view.name.str(), " reads a data source, which only Spark can"), view.place});
+      return {};
+    }
     if (path == nullptr || source.options.size() > 1) {
       problems_.push_back({ProblemCode::kUnsupported,
                            absl::StrCat(view.name.str(), " gives its data source options, which a query cannot"),
@@ -321,19 +386,7 @@ class Expander {
   }
 
   [[nodiscard]] std::string fill(const Template& text) const {
-    std::string sql;
-    std::vector<std::span<const Template::Piece>> pending = {text.pieces};
-    while (!pending.empty()) {
-      if (pending.back().empty()) {
-        pending.pop_back();
-        continue;
-      }
-      const Template::Piece& piece = pending.back().front();
-      pending.back() = pending.back().subspan(1);
-      sql += piece.text;
-      if (piece.view != nullptr) pending.emplace_back(inlined_.at(piece.view).text.query.pieces);
-    }
-    return sql;
+    return text.fill([this](const catalog::View& view) -> const Template& { return inlined_.at(&view).text.query; });
   }
 
   Expansion checked(const Summary& original, const Template& text) {
@@ -349,46 +402,28 @@ class Expander {
       return refuse(ProblemCode::kLimitExceeded,
                     absl::StrCat("the expansion passes the limit of ", limits::kMaxExpansionBytes >> 20U, " MiB"));
     }
+    // No grammar here is Calcite's.
+    if (to_ == Language::kAnsi) return {.sql = fill(text), .notes = std::move(notes_)};
     const Statement result{Place::whole("expansion", fill(text)), target_};
     const Summary summary = graph_.resolve(result);
     if (!summary.problems.empty() && summary.problems[0].code == ProblemCode::kLimitExceeded) {
       return refuse(ProblemCode::kLimitExceeded,
                     absl::StrCat("the expansion is past a limit: ", summary.problems[0].message));
     }
-    if (const std::string difference = compare(original, summary); !difference.empty()) {
-      return refuse(mixes_dialects_ ? ProblemCode::kDialectMismatch : ProblemCode::kUnsupported,
-                    absl::StrCat(mixes_dialects_ ? "its views are in different dialects, and " : "",
+    const std::string difference =
+        difference_of(original, summary, mixes_meanings_ ? std::optional(target_) : std::nullopt);
+    if (!difference.empty()) {
+      const bool is_mixed = mixes_meanings_ || (translates_ && !to_);
+      return refuse(is_mixed ? ProblemCode::kDialectMismatch : ProblemCode::kUnsupported,
+                    absl::StrCat(is_mixed ? "its views are in different dialects, and " : "",
                                  "the expansion would not mean the same: ", difference));
     }
-    return {std::string(result.text.text())};
-  }
-
-  [[nodiscard]] std::string compare(const Summary& original, const Summary& expansion) const {
-    if (!expansion.problems.empty()) return expansion.problems[0].message;
-    if (std::ranges::any_of(expansion.inputs, is_view)) return "it still names a view";
-    const Lineage before = trace_relations(original);
-    const Lineage after = trace_relations(expansion);
-    if (before.reads != after.reads ||
-        !std::ranges::equal(before.paths, after.paths, {}, &PathRead::uri, &PathRead::uri)) {
-      return "it reads other tables or files";
-    }
-    if (!original.unknown_columns.empty() || !expansion.unknown_columns.empty()) return {};
-    if (original.columns.size() != expansion.columns.size()) return "it has another number of columns";
-    for (std::size_t i = 0; i < original.columns.size(); ++i) {
-      const OutputColumn& column = original.columns[i];
-      const catalog::Type type = read_type(column.type, target_);
-      const catalog::Type& new_type = expansion.columns[i].type;
-      if (!absl::EqualsIgnoreCase(column.name, expansion.columns[i].name))
-        return absl::StrCat("column ", column.name, " changes its name");
-      if (mixes_dialects_ && type.known() && new_type.known() && type != new_type) {
-        return absl::StrCat("column ", column.name, " becomes ", new_type.str(), ", not ", type.str());
-      }
-    }
-    return {};
+    return {.sql = std::string(result.text.text()), .notes = std::move(notes_)};
   }
 
   ViewGraph& graph_;
   ExpansionStyle style_;
+  std::optional<Language> to_;
   Syntax target_;
   absl::flat_hash_map<const catalog::View*, Inlined> inlined_;
   /// For each CTE name in use, the last number tried after it.
@@ -396,18 +431,22 @@ class Expander {
   /// The CTEs that go at the top of the result.
   Template definitions_;
   std::vector<Problem> problems_;
-  bool mixes_dialects_ = false;
+  std::vector<std::string> notes_;
+  /// Some text is in another dialect than the result.
+  bool translates_ = false;
+  /// Some text was kept that was written for other rules than the result's.
+  bool mixes_meanings_ = false;
 };
 
 }  // namespace
 
-Expansion expand(ViewGraph& graph, const catalog::View& view, ExpansionStyle style) {
+Expansion expand(ViewGraph& graph, const catalog::View& view, ExpansionStyle style, std::optional<Language> to) {
   // The result has the dialect's usual quoting, so that it needs no setting to be read.
-  return Expander(graph, style, {.dialect = view.syntax.dialect, .ansi = view.syntax.ansi}).expand(view);
+  return Expander(graph, style, {.dialect = view.syntax.dialect, .ansi = view.syntax.ansi}, to).expand(view);
 }
 
-Expansion expand(ViewGraph& graph, const Statement& statement, ExpansionStyle style) {
-  return Expander(graph, style, statement.syntax).expand(statement);
+Expansion expand(ViewGraph& graph, const Statement& statement, ExpansionStyle style, std::optional<Language> to) {
+  return Expander(graph, style, statement.syntax, to).expand(statement);
 }
 
 std::optional<ExpandedViews> expand_views(ViewGraph& graph, const Rewrite& statement, ExpansionStyle style) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "resolver/translation/translation.h"
 #include "resolver/view_graph.h"
 
 namespace viewshed::resolver {
@@ -23,11 +24,13 @@ enum class ExpansionStyle : std::uint8_t {
 struct Expansion {
   std::string sql;
   std::vector<Problem> problems;
+  std::vector<std::string> notes;
 };
 
-/// The author's text is edited, not regenerated, and the result is parsed and resolved again before it is returned.
-Expansion expand(ViewGraph& graph, const catalog::View& view, ExpansionStyle style);
-Expansion expand(ViewGraph& graph, const Statement& statement, ExpansionStyle style);
+/// The result is in the language `to`, or else in the subject's own dialect. A text in that dialect is edited, and any
+/// other is translated. Unless it is standard SQL, the result is parsed and resolved again before it is returned.
+Expansion expand(ViewGraph& graph, const catalog::View& view, ExpansionStyle style, std::optional<Language> to = {});
+Expansion expand(ViewGraph& graph, const Statement& statement, ExpansionStyle style, std::optional<Language> to = {});
 
 class Rewrite;
 

@@ -6,6 +6,7 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
 
 #include "resolver/expansion/rewrite.h"
 #include "resolver/path_schema.h"
@@ -44,7 +45,25 @@ std::optional<std::vector<std::string>> equal_partitions(const PathRead& read, c
   return values;
 }
 
-bool reads_as_a_table_does(const Summary& view, const PathRead& read) {
+/// Whether a read by path with no options parses the files as the table does.
+bool has_tables_reader(const PathRead& read, const catalog::Table& table) {
+  const catalog::Storage& storage = table.storage;
+  const std::string& format = read.given_format.empty() ? read.format : read.given_format;
+  constexpr std::array kSelfDescribing = {"parquet", "orc", "avro", "delta", "iceberg"};
+  const bool is_parsed_alike =
+      storage.is_data_source || std::ranges::find(kSelfDescribing, format) != kSelfDescribing.end();
+  // Drill and read_files, given no format, find that of the files. A Delta table's files are not its rows.
+  const bool is_found = (format == "drill" || format == "read_files") && storage.format == "parquet";
+  if (read.has_options || (!is_found && (format != storage.format || !is_parsed_alike))) return false;
+  return std::ranges::all_of(storage.options, [](const catalog::Property& option) {
+    return absl::EqualsIgnoreCase(option.key, "path") || option.key == "serialization.format" ||
+           absl::EqualsIgnoreCase(option.key, "compression");
+  });
+}
+
+bool reads_as_a_table_does(const Summary& view, const PathRead& read, const catalog::Table& table) {
+  const bool reads_snapshot = absl::StrContains(read.uri, "/.snapshot") || absl::StrContains(read.uri, "/.reserved/");
+  if (reads_snapshot || !has_tables_reader(read, table)) return false;
   // These readers make up their own names or order for `*`.
   const bool infers_columns = read.format == "csv" || read.format == "json";
   return !read.has_selector && !reads_raw_content(read) && (!infers_columns || view.unknown_columns.empty());
@@ -78,13 +97,14 @@ bool has_same_columns(const Summary& before, const Summary& after) {
 }  // namespace
 
 bool may_replace_path(const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
-  return reads_as_a_table_does(view, *path_input.path) && equal_partitions(*path_input.path, table);
+  return reads_as_a_table_does(view, *path_input.path, *table.table) && equal_partitions(*path_input.path, table);
 }
 
 bool replace_path(Rewrite& rewrite, const Summary& view, const Input& path_input, const catalog::TableOverlap& table) {
-  if (!reads_as_a_table_does(view, *path_input.path)) return false;
+  if (!reads_as_a_table_does(view, *path_input.path, *table.table)) return false;
   const std::optional<std::vector<std::string>> values = equal_partitions(*path_input.path, table);
-  if (!values) return false;
+  // A subquery has none of the columns that describe files.
+  if (!values || (!values->empty() && absl::StrContainsIgnoreCase(view.text.text(), "_metadata"))) return false;
 
   const auto index = static_cast<std::uint32_t>(&path_input - view.inputs.data());
   const std::string replacement = values->empty() ? rewrite.spell(table.table->name)

@@ -196,11 +196,27 @@ void Rewrite::qualify(const ast::TableName& written, const ObjectName& name) {
 void Rewrite::convert_quoting() {
   using Kind = parser::Lexeme::Kind;
   const bool changes_dialect = text_.syntax.dialect != target_.dialect;
+  // Spark takes every bare name of Hive's. A word that the text uses as a type or a keyword is the name of nothing.
+  absl::flat_hash_set<std::string> names(references_.relation_names.begin(), references_.relation_names.end());
+  for (const OutputColumn& column : text_.summary.columns) names.insert(absl::AsciiStrToLower(column.name));
+  for (const Input& input : text_.summary.inputs) {
+    for (const std::uint32_t column : input.used_columns) {
+      if (column < input.known_columns)
+        names.insert(absl::AsciiStrToLower(input.table != nullptr ? input.table->columns[column].name
+                                                                  : input.view->columns[column].name));
+    }
+  }
+  const auto needs_quotes = [&](Span span) {
+    const std::string_view word = span.in(text_.summary.text.source->text());
+    const bool is_called = text_.summary.text.source->text().substr(span.end).starts_with('(');
+    return target_.dialect != Dialect::kSpark && !is_called && !parser::is_plain_name(word) &&
+           names.contains(absl::AsciiStrToLower(word));
+  };
   for (const parser::Lexeme& lexeme : parser::lex(text_.summary.text, text_.syntax)) {
     const std::string_view written = lexeme.span.in(text_.summary.text.source->text());
     if (lexeme.kind == Kind::kQuotedName) {
       edits_.replace(lexeme.span, quote_name(lexeme.value, target_));
-    } else if (lexeme.kind == Kind::kName && changes_dialect && !parser::is_plain_name(written)) {
+    } else if (lexeme.kind == Kind::kName && changes_dialect && needs_quotes(lexeme.span)) {
       edits_.replace(lexeme.span, quote_name(written, target_));
     } else if (lexeme.kind == Kind::kString && absl::ascii_tolower(written[0]) != 'x') {
       edits_.replace(lexeme.span, quote_string(lexeme.value, target_));

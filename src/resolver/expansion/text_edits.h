@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -16,12 +18,17 @@ struct Template {
     std::string text;
     /// Follows the text.
     const catalog::View* view = nullptr;
+    /// The text was generated, so it has no line break inside a string and may be indented.
+    bool is_generated = false;
   };
   std::vector<Piece> pieces;
 
   void append(std::string_view text);
   void append(const catalog::View& view);
   void append(const Template& other);
+
+  /// Fills each hole, and the holes of what fills it. Generated text is indented as far as its hole is.
+  [[nodiscard]] std::string fill(absl::FunctionRef<const Template&(const catalog::View&)> text_of) const;
 };
 
 /// Changes to one text, by span. A change inside a replaced span is dropped; insertions at one offset keep their order.

@@ -318,10 +318,10 @@ class SparkPrinter {
             nulls_first ? " NULLS FIRST" : " NULLS LAST");
     }
     if (!node.order_by.empty()) put(" ");
-    if (node.frame.empty()) {
+    if (node.frame.span.empty()) {
       default_frame(node, function, arguments);
     } else {
-      written_frame(node.frame.in(text_));
+      written_frame(node.frame.span.in(text_));
     }
     put(")");
   }

@@ -59,11 +59,6 @@ bool is_generator(const Builtin& function);
 /// Whether it may stand with no parentheses, as `current_date` does.
 bool is_niladic(const Builtin& function);
 
-inline constexpr std::size_t kAnyArguments = std::numeric_limits<std::size_t>::max();
-
-/// Whether the engines of `a` and `b` are known to compute the same values when this function has so many arguments.
-bool means_the_same(std::string_view name, Dialect a, Dialect b, std::size_t arguments = kAnyArguments);
-
 /// `arguments` are the call's, with `*` expanded; then the keys of any WITHIN GROUP. A lambda's type is its body's.
 Type call_type(const Builtin& function, Operands arguments, const Syntax& syntax);
 

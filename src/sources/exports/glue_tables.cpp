@@ -32,7 +32,8 @@ std::vector<metastore::StoredColumn> columns_of(const Value& list) {
   columns.reserve(list.children.size());
   for (const Value& column : list.items()) {
     column.ignore({"Name", "Type", "Comment", "Parameters"});
-    if (is_current_column(column)) columns.push_back({column["Name"].text, column["Type"].text});
+    if (is_current_column(column))
+      columns.push_back({column["Name"].text, column["Type"].text, column["Comment"].text});
   }
   return columns;
 }

@@ -21,6 +21,7 @@ struct StoredColumn {
   std::string name;
   /// In Hive's spelling.
   std::string type;
+  std::string comment;
 };
 
 struct StoredDatabase {

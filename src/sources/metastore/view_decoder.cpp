@@ -145,6 +145,10 @@ catalog::View decode_view(const StoredTable& stored, std::string_view origin, st
   view.place = stored.place;
   view.columns = to_fields(stored.columns);
   append_partition_keys(stored, view.columns);
+  if (!std::ranges::all_of(stored.columns, &std::string::empty, &StoredColumn::comment)) {
+    for (const StoredColumn& column : stored.columns) view.column_comments.push_back(column.comment);
+    view.column_comments.resize(view.columns.size());
+  }
 
   // Hive's original text has lost its backticks and its database, so only the expanded one can be trusted.
   const bool expanded = !absl::StripAsciiWhitespace(stored.view_expanded_text).empty();

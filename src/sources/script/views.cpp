@@ -158,6 +158,9 @@ catalog::View view_from(const ast::CreateView& statement, const Step& step) {
   view.properties = step.properties(statement.properties);
   view.columns.reserve(statement.columns.size());
   for (const ast::Name& column : statement.columns) view.columns.push_back({std::string(column.text)});
+  if (!std::ranges::all_of(statement.column_comments, &std::string_view::empty)) {
+    view.column_comments.assign(statement.column_comments.begin(), statement.column_comments.end());
+  }
   if (!temporary && !step.context->database_is_chosen && step.context->database == "default" &&
       is_printed(statement, parts.size(), step)) {
     const std::size_t dot = name.database.rfind('.');

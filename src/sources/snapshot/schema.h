@@ -147,7 +147,7 @@ void describe(auto& io, Is<catalog::View::DataSource> auto& fact) {
 
 void describe(auto& io, Is<catalog::View> auto& fact) {
   auto& [name, body, data_source, syntax, default_database, default_catalog, columns, query_outputs, frozen, temporary,
-         materialized, declined, owner, properties, place, earlier] = fact;
+         materialized, declined, owner, properties, place, earlier, column_comments] = fact;
   describe(io, name);
   io.query("query", body);
   io("data_source", data_source);
@@ -155,6 +155,7 @@ void describe(auto& io, Is<catalog::View> auto& fact) {
   io("default_database", default_database);
   io("default_catalog", default_catalog);
   io("columns", columns);
+  io("column_comments", column_comments);
   io("query_outputs", query_outputs);
   io("frozen", frozen);
   io("earlier", earlier);

@@ -73,7 +73,9 @@ std::string plan_text(const Plan& plan, std::string_view part) {
     }
   } else {
     for (const Plan::File& file : plan.files) {
-      if (file.path == "plan.json" || file.path.ends_with(".csv")) continue;
+      if (file.path == "plan.json" || file.path.ends_with(".csv") ||
+          file.path.starts_with("verify") != (part == "verify"))
+        continue;
       absl::StrAppend(&text, "# ", file.path, "\n");
       const bool is_json = file.text.starts_with('{');
       for (const std::string_view line : absl::StrSplit(file.text, '\n', absl::SkipEmpty())) {
@@ -85,8 +87,8 @@ std::string plan_text(const Plan& plan, std::string_view part) {
   return text.empty() ? "(none)\n" : text;
 }
 
-/// A heading is `lint`, `sheet`, `files` or `access`, then any `include=` and `catalog=`. Scripts are Spark SQL,
-/// unless they are labelled `hive` or `trino`.
+/// A heading is `lint`, `sheet`, `files`, `verify` or `access`, then any `include=` and `catalog=`. Scripts are Spark
+/// SQL, unless they are labelled `hive` or `trino`.
 void expect_migration_cases(std::string_view name, Target target) {
   const auto answer = [target](std::string_view heading, const std::vector<test::CaseFile>& files) {
     std::vector<Source> sources;
@@ -113,6 +115,7 @@ void expect_migration_cases(std::string_view name, Target target) {
 
 TEST(MigrationCases, Locations) { expect_migration_cases("locations", Target::kDrill); }
 TEST(MigrationCases, UnityCatalog) { expect_migration_cases("unity-catalog", Target::kUnityCatalog); }
+TEST(MigrationCases, Trino) { expect_migration_cases("trino", Target::kTrino); }
 TEST(MigrationCases, LakeFormation) { expect_migration_cases("lake-formation", Target::kLakeFormation); }
 TEST(MigrationCases, DirectRead) { expect_migration_cases("direct-read", Target::kDirectRead); }
 TEST(MigrationCases, Drill) { expect_migration_cases("drill", Target::kDrill); }
@@ -128,7 +131,7 @@ TEST(LintRules, DocumentedExamplesHold) {
     for (const Target target : kTargets) {
       if (!has_rule(target)) continue;
       const auto lint_with = [&](std::string_view example) {
-        std::vector<Source> sources = {{"example.sql", absl::StrCat(rule.given, "\n", example), Dialect::kSpark}};
+        std::vector<Source> sources = {{"example.sql", absl::StrCat(rule.given, "\n", example), rule.dialect}};
         if (!rule.mounts.empty()) sources.push_back({"mounts.csv", std::string(rule.mounts)});
         Migration migration{.target = target};
         if (!rule.include.empty()) migration.include.emplace_back(rule.include);
@@ -136,7 +139,9 @@ TEST(LintRules, DocumentedExamplesHold) {
       };
       EXPECT_THAT(raised(lint_with(rule.bad)), Contains(testing::StartsWith(absl::StrCat(rule.id, " "))));
       const Audit good = lint_with(rule.good);
-      EXPECT_THAT(raised(good), IsEmpty());
+      // Lake Formation has something to say of every view.
+      const bool is_shared = target == Target::kLakeFormation && has_rule(Target::kTrino);
+      EXPECT_THAT(raised(good), testing::Each(testing::StartsWith(is_shared ? "lf-view-permissions " : "nothing")));
       EXPECT_THAT(good.coverage.declined, IsEmpty());
     }
   }
@@ -162,7 +167,7 @@ TEST(Lint, ACleanWarehouseIsSilent) {
   const std::string views =
       "CREATE VIEW hr.total AS SELECT name, sum(salary) AS paid FROM hr.pay JOIN hr.staff USING (id) GROUP BY name;";
   for (const Target target : kTargets) {
-    const bool takes_views = target == Target::kUnityCatalog || target == Target::kDrill;
+    const bool takes_views = target != Target::kLakeFormation && target != Target::kDirectRead;
     EXPECT_THAT(raised(must(of_script(tables + (takes_views ? views : "")).lint({.target = target}))), IsEmpty());
   }
 }
@@ -222,7 +227,8 @@ TEST(Plan, OrdersALongChainOfViews) {
   EXPECT_EQ(plan.fixes[0].unblocks, 2000);
   const auto first_wave = std::ranges::find(plan.files, "wave-0000-schemas.sql", &Plan::File::path);
   ASSERT_NE(first_wave, plan.files.end());
-  EXPECT_TRUE(std::ranges::is_sorted(first_wave, plan.files.end(), {}, &Plan::File::path));
+  EXPECT_TRUE(std::ranges::is_sorted(first_wave, std::ranges::find(plan.files, "verify-old.sql", &Plan::File::path), {},
+                                     &Plan::File::path));
 }
 
 TEST(Plan, HoldsNoSecretAndNoPathOutsideItsFolder) {
@@ -255,7 +261,16 @@ TEST(Plan, DrillViewsAreReadBackWithTheSameLineage) {
     const std::vector<ViewName> views = warehouse.views();
     return warehouse.lineage(std::vector<Subject>(views.begin(), views.end()));
   };
-  const std::vector<Lineage> old_views = lineages(before);
+  std::vector<Lineage> old_views = lineages(before);
+  // Drill has no ROLLUP.
+  const std::vector<Finding> refusals = must(before.lint({.target = Target::kDrill})).findings;
+  EXPECT_EQ(std::erase_if(old_views,
+                          [&](const Lineage& view) {
+                            return std::ranges::any_of(refusals, [&](const Finding& each) {
+                              return each.object == view.id->text && absl::StrContains(each.message, "ROLLUP");
+                            });
+                          }),
+            11);
   const std::vector<Lineage> new_views = lineages(after);
   ASSERT_EQ(new_views.size(), old_views.size());
   for (std::size_t i = 0; i < old_views.size(); ++i) {

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from metastore.server import CACHE, QUICK_JVM, START_SECONDS, class_path, download, free_ports
 
-from .values import hive_row, parse_type, trino_value
+from .values import hive_row, parse_type, trino_type, trino_value
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
@@ -123,7 +123,8 @@ class Calcite(Client):
         super().__init__("CalciteClient", [jars / "*"], folder, ["-Dcalcite.default.charset=UTF-8"])
 
     def add(self, table):
-        fields = ",".join(f"{name}:{type}" for name, type in table.columns.items())
+        # Calcite cannot scan an array of structs.
+        fields = ",".join(f"{name}:{type}" for name, type in table.columns.items() if "array<struct" not in type)
         self.ask({"name": table.name, "type": f"struct<{fields}>", "rows": table.records()})
 
     def rows(self, sql):
@@ -174,6 +175,9 @@ class Trino:
         raise RuntimeError(f"Trino did not start:\n{self.log.read_text()[-6000:]}")
 
     def rows(self, sql):
+        return self.typed_rows(sql)[0]
+
+    def typed_rows(self, sql):
         headers = {"X-Trino-User": "test", "X-Trino-Catalog": "hive", "X-Trino-Schema": "default"}
         headers["X-Trino-Client-Capabilities"] = "PARAMETRIC_DATETIME"
         request, rows = urllib.request.Request(f"{self.address}/v1/statement", sql.encode(), headers), []
@@ -182,10 +186,11 @@ class Trino:
                 page = json.load(reply)
             if "error" in page:
                 raise EngineError(page["error"]["message"])
-            types = [column["type"] for column in page.get("columns", [])]
+            columns = page.get("columns", [])
+            types = [column["type"] for column in columns]
             rows += [list(map(trino_value, row, types)) for row in page.get("data", [])]
             request = "nextUri" in page and urllib.request.Request(page["nextUri"], headers=headers)
-        return rows
+        return rows, [trino_type(column["typeSignature"]) for column in columns]
 
     def close(self):
         self.process.kill()
@@ -206,7 +211,11 @@ class Spark:
         self.session.read.json(str(records), schema, mode="FAILFAST").write.saveAsTable(table.name)
 
     def rows(self, sql):
+        return self.typed_rows(sql)[0]
+
+    def typed_rows(self, sql):
         try:
-            return self.session.sql(sql).collect()
+            frame = self.session.sql(sql)
+            return frame.collect(), [parse_type(type) for _, type in frame.dtypes]
         except Exception as failure:
             raise EngineError(str(failure)[:400]) from failure

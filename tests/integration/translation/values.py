@@ -33,6 +33,14 @@ def parse_type(text):
     return read(0)[0]
 
 
+def trino_type(signature):
+    names = {"integer": "int", "real": "float", "row": "struct"}
+    inner = [
+        each["value"].get("typeSignature", each["value"]) for each in signature["arguments"] if each["kind"] != "LONG"
+    ]
+    return Type(names.get(signature["rawType"], signature["rawType"]), tuple(map(trino_type, inner)))
+
+
 def plain(value, type):
     if value is None:
         return None
@@ -98,7 +106,7 @@ def difference(expected, actual, types):
     for row in expected:
         match = row if row in left else next((other for other in left if is_same(row, other, row_type)), None)
         if match is None:
-            nearest = max(left, key=lambda other: sum(map(is_same, row, other, types)))
+            nearest = max(left, key=lambda other: list(map(is_same, row, other, types)))
             return f"{nearest} in the place of {row}"
         left[match] -= 1
         if not left[match]:

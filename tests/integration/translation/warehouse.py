@@ -9,7 +9,8 @@ from .engines import Calcite, Hive, Spark, Table, Trino
 
 
 class Engines:
-    def __init__(self, folder, hive, trino, calcite, session):
+    def __init__(self, folder, metastore, hive, trino, calcite, session):
+        self.metastore = metastore
         self.folder, self.hive, self.trino, self.calcite = folder, hive, trino, calcite
         self.spark, self.ansi_spark = Spark(session, False), Spark(session, True)
         self.definitions = {}
@@ -54,4 +55,4 @@ def running_engines(folder, session):
         hive = stack.enter_context(contextlib.closing(Hive(folder, port)))
         calcite = stack.enter_context(contextlib.closing(Calcite(folder)))
         trino.wait()
-        yield Engines(folder, hive, trino, calcite, session)
+        yield Engines(folder, f"thrift://127.0.0.1:{port}", hive, trino, calcite, session)

@@ -116,21 +116,5 @@ TEST(Signatures, WrongArgumentsGiveWellFormedTypes) {
   }
 }
 
-TEST(Portability, OnlyFunctionsKnownToAgreeMeanTheSame) {
-  EXPECT_TRUE(means_the_same("anything", Dialect::kHive, Dialect::kHive));
-  EXPECT_TRUE(means_the_same("COALESCE", Dialect::kHive, Dialect::kTrino));
-  EXPECT_TRUE(means_the_same("concat", Dialect::kSpark, Dialect::kHive));
-  EXPECT_FALSE(means_the_same("concat", Dialect::kSpark, Dialect::kDrill));
-  for (const std::string_view name : {"greatest", "stddev", "hash", "sqrt", "date_format", "my_udf"}) {
-    EXPECT_FALSE(means_the_same(name, Dialect::kHive, Dialect::kSpark)) << name;
-  }
-}
-
-TEST(Portability, CanDependOnTheNumberOfArguments) {
-  EXPECT_TRUE(means_the_same("ltrim", Dialect::kHive, Dialect::kSpark, 1));
-  EXPECT_FALSE(means_the_same("ltrim", Dialect::kHive, Dialect::kSpark, 2));
-  EXPECT_FALSE(means_the_same("ltrim", Dialect::kHive, Dialect::kSpark));
-}
-
 }  // namespace
 }  // namespace viewshed::resolver

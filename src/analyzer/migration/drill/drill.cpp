@@ -1,22 +1,23 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
 
 #include "analyzer/migration/destination.h"
 #include "analyzer/migration/json_file.h"
-#include "analyzer/migration/moved_view.h"
+#include "analyzer/migration/translated_view.h"
 #include "base/wording.h"
 #include "resolver/binding/bound_text.h"
-#include "resolver/expansion/ansi/type_names.h"
 
 namespace viewshed::analyzer::migration {
 namespace {
 
 using TypeKind = catalog::Type::Kind;
-using resolver::AnsiFlavor;
+using resolver::Difference;
+using resolver::Language;
 
 constexpr std::string_view kViewExtension = ".view.drill";
 
@@ -51,7 +52,7 @@ bool is_complex(const catalog::Type& type) { return type.kind() >= TypeKind::kAr
 
 bool drill_lacks(const catalog::Type& type) {
   if (is_complex(type)) return std::ranges::any_of(type.children(), drill_lacks, &catalog::Field::type);
-  return type.kind() > TypeKind::kVoid && resolver::ansi_base_type_name(type, AnsiFlavor::kDrill).empty();
+  return type.kind() > TypeKind::kVoid && type_name(type, Language::kDrill).empty();
 }
 
 /// `add` makes the fault from its predicate.
@@ -84,16 +85,6 @@ void check_table_types(const SitedTable& table, const Survey& /*survey*/, Faults
   });
 }
 
-Fault& add_construct(const ResolvedView& view, const Problem& construct, Effect effect, std::string help,
-                     Faults& faults) {
-  Fault& fault = faults.add(kUnsupportedConstruct, view,
-                            absl::StrCat("uses ", construct.message, ", which Drill cannot run"), &construct.place);
-  fault.identity = construct.message;
-  fault.effect = effect;
-  fault.help = std::move(help);
-  return fault;
-}
-
 void check_view_for_drill(const ResolvedView& view, const Survey& survey, Faults& faults) {
   const resolver::Summary& summary = view.summary;
   const catalog::View& definition = *summary.view;
@@ -102,19 +93,28 @@ void check_view_for_drill(const ResolvedView& view, const Survey& survey, Faults
     return faults.add(kUnsupportedType, view, predicate);
   });
 
-  const resolver::BoundText text = resolver::bind(definition, view.graph.catalog());
-  if (text.parsed.statement == nullptr) return;
-  resolver::AnsiReview review = resolver::review_as_ansi(view.graph, definition, AnsiFlavor::kDrill);
-  const bool has_tables_for_paths = std::ranges::all_of(inputs_and_tables(view, survey), [](const InputAndTable& each) {
-    return !each.input.path || each.instead != nullptr;
-  });
-  for (const Problem& construct : review.declined) {
-    const bool is_mended = has_tables_for_paths && construct.message == resolver::kReadByPath;
-    add_construct(
-        view, construct, is_mended ? Effect::kMended : Effect::kBlocks,
-        is_mended ? "use the plan's Drill view, which reads the table by name" : "rewrite that part in Drill's SQL",
-        faults);
+  if (!summary.complete) return;
+  const TranslatedView translated(view, survey, Language::kDrill);
+  const auto add = [&](const Difference& construct, Effect effect, std::string help) -> Fault& {
+    const std::string how = construct.how.empty() ? "" : ": " + construct.how;
+    Fault& fault = translated.add_fault(kUnsupportedConstruct, construct,
+                                        absl::StrCat("uses ", construct.what, ", which Drill cannot run", how), faults);
+    fault.effect = effect;
+    fault.help = std::move(help);
+    return fault;
+  };
+  const auto add_converted = [&](const Difference& construct) {
+    add(construct, Effect::kMended, "use the plan's Drill view, which converts it").severity = Severity::kLow;
+  };
+  if (translated.replaces_paths())
+    add({.what = std::string(resolver::kReadByPath)}, Effect::kMended,
+        "use the plan's Drill view, which reads the table by name");
+  for (const Difference& construct : translated.translation().differences) {
+    if (construct.kind == Difference::Kind::kDeclined)
+      add(construct, Effect::kBlocks, "rewrite that part in Drill's SQL");
+    if (construct.kind == Difference::Kind::kSyntax) add_converted(construct);
   }
+  const resolver::BoundText text = resolver::bind(definition, view.graph.catalog());
   // Hive stores a view with its names qualified; Spark stores the author's text, and the database apart.
   const auto bare = std::ranges::find_if(text.parsed.table_refs, [&](const ast::TableRef* table) {
     return table->name.parts.size() == 1 &&
@@ -126,12 +126,7 @@ void check_view_for_drill(const ResolvedView& view, const Survey& survey, Faults
   });
   if (definition.syntax.dialect != Dialect::kHive && definition.default_database != definition.name.database &&
       bare != text.parsed.table_refs.end()) {
-    review.converted.push_back({.message = "a bare name from database " + definition.default_database,
-                                .place = summary.text.at((*bare)->name.span)});
-  }
-  for (const Problem& construct : review.converted) {
-    add_construct(view, construct, Effect::kMended, "use the plan's Drill view, which converts it", faults).severity =
-        Severity::kLow;
+    add_converted({.what = "a bare name from database " + definition.default_database, .span = (*bare)->name.span});
   }
 }
 
@@ -141,7 +136,8 @@ std::string plugin_of(const Survey& survey) {
 
 Json field_of(const resolver::OutputColumn& column) {
   const catalog::Type& type = column.type;
-  const std::string name = resolver::ansi_base_type_name(type, AnsiFlavor::kDrill);
+  const std::string spelled = type_name(type, Language::kDrill);
+  const std::string name = spelled.substr(0, spelled.find('('));
   Json field = {{"name", absl::AsciiStrToLower(column.name)}, {"type", name.empty() ? "ANY" : name}};
   const bool has_length = (type.kind() == TypeKind::kChar || type.kind() == TypeKind::kVarchar) && type.precision() > 0;
   if (has_length || type.kind() == TypeKind::kDecimal) field["precision"] = type.precision();
@@ -168,28 +164,21 @@ Move convert_for_drill(const ResolvedView& view, const Survey& survey, bool is_b
     move.failure = "Drill could not find a file of its name";
     return move;
   }
-  const Syntax syntax{.dialect = definition.syntax.dialect, .ansi = definition.syntax.ansi};
-  const MovedView moved = rewrite_view(view, survey, {.syntax = syntax});
-  if (move.failure = moved.failure; !move.failure.empty()) return move;
-  const auto name_view = [&survey](const catalog::View& read) -> std::vector<std::string> {
-    return {survey.moves(read.name) ? plugin_of(survey) : "hive", read.name.database, read.name.name};
+  const auto name_of_input = [&survey](const ObjectName& read, bool is_view) {
+    std::vector<std::string> parts = absl::StrSplit(read.database, '.');
+    if (parts.size() == 1) parts.insert(parts.begin(), is_view && survey.moves(read) ? plugin_of(survey) : "hive");
+    parts.push_back(read.name);
+    return parts;
   };
-  const resolver::Expansion converted =
-      resolver::convert_to_ansi(view.graph, {Place::whole("plan", moved.query), syntax}, AnsiFlavor::kDrill, name_view);
-  if (converted.sql.empty()) {
-    move.failure = converted.problems.front().message;
-    return move;
-  }
-  for (const Problem& function : resolver::review_as_ansi(view.graph, definition, AnsiFlavor::kDrill).borrowed) {
-    move.notes.push_back(
-        absl::StrCat("compare the results of ", function.message, ", which is left to Drill or its Hive plugin"));
-  }
+  const TranslatedView translated(view, survey, Language::kDrill, name_of_input);
+  if (move.failure = translated.failure(); !move.failure.empty()) return move;
+  move.notes = translated.notes();
   Json fields = Json::array();
   for (const resolver::OutputColumn& column : view.summary.columns) fields.push_back(field_of(column));
   if (!view.summary.unknown_columns.empty() && !view.summary.schema_is_borrowed)
     fields = Json::array({field_of({"**"})});
   move.text = file_text({{"name", definition.name.name},
-                         {"sql", converted.sql},
+                         {"sql", translated.sql()},
                          {"fields", std::move(fields)},
                          {"workspaceSchemaPath", Json::array({plugin_of(survey), definition.name.database})}});
   return move;

@@ -1,4 +1,5 @@
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,7 @@
 #include "analyzer/migration/access_changes.h"
 #include "analyzer/migration/json_file.h"
 #include "analyzer/migration/lake_formation/federation.h"
+#include "analyzer/migration/trino/trino_view.h"
 #include "base/wording.h"
 
 // The inputs of `aws glue create-database` and `aws lakeformation grant-permissions`.
@@ -16,41 +18,25 @@ namespace {
 
 using Securable = catalog::Securable;
 
-/// The Glue database that stands, or will stand, for one of the metastore's.
-struct Counterpart {
-  std::string name;
-  bool exists = false;
-};
+/// Nothing can be created in a federated database.
+std::string database_for_views(std::string_view database) { return absl::StrCat(database, "_views"); }
 
-class Counterparts {
- public:
-  Counterparts(const catalog::Estate& estate, const Survey& survey) : estate_(estate) {
-    for (const auto& each : survey.warehouse().estates()) {
-      for (const auto& [name, database] : each->facts().databases) {
-        std::string source = federated_from(name, *each);
-        if (source.empty()) continue;
-        in_glue_.insert(name);
-        by_source_.try_emplace(std::move(source), name);
-      }
-      for (const auto& permission : each->facts().access.lake_permissions) in_glue_.insert(permission.object.database);
-    }
-  }
-
-  [[nodiscard]] Counterpart of(const std::string& database) const {
-    if (!federated_from(database, estate_).empty()) return {database, true};
-    if (const auto mapped = by_source_.find(database); mapped != by_source_.end()) return {mapped->second, true};
-    std::string name = database;
-    while (in_glue_.contains(name) || (name != database && estate_.facts().databases.contains(name))) {
-      name.insert(0, "hive_");
-    }
-    return {name};
-  }
-
- private:
-  const catalog::Estate& estate_;
-  std::set<std::string> in_glue_ = {"default"};
-  std::map<std::string, std::string> by_source_;
-};
+Move offer_in_athena(const ResolvedView& view, const Survey& survey, bool is_blocked) {
+  const Counterparts& counterparts = survey.counterparts_of(estate_of(view));
+  const auto name_for = [&](const ObjectName& name, bool is_view) {
+    std::vector<std::string> parts = absl::StrSplit(name.database, '.');
+    if (parts.size() == 1)
+      parts[0] =
+          is_view && survey.moves(name) ? database_for_views(name.database) : counterparts.of(name.database).name;
+    parts.push_back(name.name);
+    return parts;
+  };
+  Move move = is_blocked ? Move() : move_to_trino(view, survey, name_for, true);
+  move.move_class = "replace";
+  move.reason = absl::StrCat("it cannot be given permissions, so it is offered as an Athena view in ",
+                             database_for_views(name_of(view.summary).database));
+  return move;
+}
 
 class FederationWriter {
  public:
@@ -70,6 +56,7 @@ class FederationWriter {
     }
     for (const auto& [key, columns] : grants_) write_grant(key.first, key.second, columns);
     add_prerequisites();
+    write_athena_views();
     add_access_changes(schedule_, {.keeps = moves_to_lake_formation}, plan_);
   }
 
@@ -136,6 +123,20 @@ class FederationWriter {
          file_text(input)});
   }
 
+  void write_athena_views() {
+    std::set<std::string> databases;
+    for (const Step& step : schedule_.steps) {
+      if (step.view != nullptr) databases.insert(database_for_views(step.name().database));
+    }
+    if (databases.empty()) return;
+    std::string& sql = start_wave(0, "databases", schedule_, plan_);
+    for (const std::string& name : databases)
+      absl::StrAppend(&sql, "CREATE DATABASE IF NOT EXISTS ", quote_name(name, {.dialect = Dialect::kHive}), ";\n");
+    write_steps(schedule_, plan_);
+    plan_.prerequisites.emplace_back(
+        "before you offer an Athena view, see that its readers may read its tables: it runs with their permissions");
+  }
+
   void add_prerequisites() {
     std::vector<std::string>& list = plan_.prerequisites;
     const catalog::Property* version = metastore_version(facts_);
@@ -166,7 +167,7 @@ class FederationWriter {
   const Migration& migration_;
   const catalog::EstateFacts& facts_;
   Plan& plan_;
-  Counterparts counterparts_{schedule_.estate, schedule_.survey};
+  const Counterparts& counterparts_ = schedule_.survey.counterparts_of(schedule_.estate);
   Everyone everyone_{facts_};
   /// By database: those that are planned, and how many there are.
   std::map<std::string, std::set<std::string>> tables_;
@@ -178,7 +179,7 @@ class FederationWriter {
 
 std::vector<Move> federate_databases(std::span<const std::string> names, const catalog::Estate& estate,
                                      const Survey& survey) {
-  const Counterparts counterparts(estate, survey);
+  const Counterparts& counterparts = survey.counterparts_of(estate);
   std::vector<Move> moves;
   for (const std::string& name : names) {
     const Counterpart counterpart = counterparts.of(name);
@@ -189,7 +190,7 @@ std::vector<Move> federate_databases(std::span<const std::string> names, const c
   return moves;
 }
 
-constexpr std::array kLakeChecks = {&kFederationChecks};
+constexpr std::array kLakeChecks = {&kFederationChecks, &kTrinoViewChecks};
 
 }  // namespace
 
@@ -204,8 +205,7 @@ constexpr Destination kLakeFormation{
     .checks = kLakeChecks,
     .move_databases = federate_databases,
     .move_table = [](const SitedTable&, const Survey&) { return Move{"federate", "it comes with its database"}; },
-    .move_view = [](const ResolvedView&, const Survey&,
-                    bool) { return Move{"replace", "it cannot be given permissions"}; },
+    .move_view = offer_in_athena,
     .write = [](const Schedule& schedule, Plan& plan) { FederationWriter(schedule, plan).write(); }};
 
 }  // namespace viewshed::analyzer::migration

@@ -54,7 +54,9 @@ constexpr RuleInfo kViewPermissions{
     .why =
         "Its readers lose it, and granting them its tables instead shows them whatever it hid. The message names "
         "them, and `reached_by` the views above. The severity is low if no source shows a reader.",
-    .remedy = "Replace a view that masks or filters with column grants or a data filter on its tables.",
+    .remedy =
+        "Use the plan's Athena view. If it masks or filters, give its readers column grants or a data filter on its "
+        "tables.",
     .given = kOrdersInS3,
     .bad = "CREATE VIEW sales.safe AS SELECT id FROM sales.orders;\nGRANT SELECT ON VIEW sales.safe TO `analysts`;",
     .good = "GRANT SELECT (id) ON TABLE sales.orders TO `analysts`;",
@@ -247,8 +249,10 @@ class Federation {
                       absl::StrCat("cannot be given permissions", names.empty() ? "" : ", yet is granted to ",
                                    list_of(names, names.size(), kNamed)));
       if (names.empty()) fault.severity = Severity::kLow;
-      fault.effect = Effect::kBlocks;
-      fault.help = "give its readers column grants or a data filter on its tables; whole tables would show them more";
+      fault.effect = Effect::kMended;
+      fault.help =
+          "use the plan's Athena view, and give its readers column grants or a data filter on its tables; whole tables "
+          "would show them more";
     }
   }
 

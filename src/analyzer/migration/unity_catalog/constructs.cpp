@@ -7,8 +7,6 @@
 #include <algorithm>
 
 #include "resolver/binding/walk.h"
-#include "resolver/expansion/portability.h"
-#include "resolver/typing/typing.h"
 
 namespace viewshed::analyzer::migration::unity_catalog {
 namespace {
@@ -44,9 +42,6 @@ class ConstructFinder : resolver::Walker {
       add("the function " + name, span, "it lasts for a session: create it as a function of Unity Catalog");
     } else if (name == "input_file_name" || name == "input_file_block_start" || name == "input_file_block_length") {
       add("the function " + name, span, "read the column _metadata instead");
-    } else if (resolver::find_builtin(name, Dialect::kHive) != nullptr &&
-               resolver::find_builtin(name, Dialect::kSpark) == nullptr) {
-      add("the function " + name, span, "only Hive has it: use Spark's functions instead");
     }
   }
 
@@ -85,16 +80,7 @@ class ConstructFinder : resolver::Walker {
 
 }  // namespace
 
-std::vector<Construct> foreign_constructs(const resolver::BoundText& text) {
-  std::vector<Construct> found = ConstructFinder(text).find();
-  // Spark reads Hive's views as they are, but not Trino's.
-  if (text.syntax.dialect != Dialect::kTrino) return found;
-  if (const std::optional<Problem> difference = resolver::find_dialect_difference(text, Dialect::kSpark)) {
-    found.push_back({absl::StrCat("Trino's ", difference->place.text()), difference->place.span,
-                     "it may mean something else in Spark: write the view in Spark SQL"});
-  }
-  return found;
-}
+std::vector<Construct> foreign_constructs(const resolver::BoundText& text) { return ConstructFinder(text).find(); }
 
 std::vector<Span> calls_of_is_member(const resolver::BoundText& text) {
   std::vector<Span> spans;

@@ -65,9 +65,10 @@ constexpr RuleInfo kHiveSerde{
     .severity = Severity::kMedium,
     .summary = "A table is read through a Hive SerDe, so it cannot be synced.",
     .why =
-        "The plan copies it with `CREATE TABLE AS`. An ACID table, which Spark cannot read, and a table of a storage "
+        "The plan declares an external Parquet, ORC or Avro table again over the same files, and copies any other with "
+        "`CREATE TABLE AS`. An ACID table, which Spark cannot read, and a table of a storage "
         "handler are blocked.",
-    .remedy = "Run the plan's copy; or, for Parquet, ORC and Avro, declare the table again with `USING`.",
+    .remedy = "Run the plan's statement for the table.",
     .bad = "CREATE EXTERNAL TABLE pay (id INT) STORED AS PARQUET LOCATION 's3://lake/data/pay';",
     .good = "CREATE TABLE pay (id INT) USING parquet LOCATION 's3://lake/data/pay';",
 };
@@ -120,6 +121,25 @@ bool has_serde(const catalog::Table& table) {
   return !storage.is_data_source && storage.format != "delta" && storage.format != "iceberg";
 }
 
+/// Whether Spark can declare the type.
+bool can_spell(const catalog::Type& type) {
+  return type.known() && type.kind() != catalog::Type::Kind::kUnion &&
+         std::ranges::all_of(type.children(), can_spell, &catalog::Field::type);
+}
+
+/// Whether Spark's own reader of the format gives the rows that the SerDe does.
+bool can_be_declared(const catalog::Table& table) {
+  const std::string& format = table.storage.format;
+  const bool reads_by_position = !setting_of(table, "parquet.column.index.access").empty() ||
+                                 !setting_of(table, "orc.force.positional.evolution").empty();
+  const bool has_formats_serde = table.storage.serde.empty() ||
+                                 absl::StrContainsIgnoreCase(table.storage.serde, format + "serde") ||
+                                 absl::StrContains(table.storage.serde, "ParquetHiveSerDe");
+  return (format == "parquet" || format == "orc" || format == "avro") && has_formats_serde &&
+         table.storage.handler.empty() && !is_transactional(table) && !reads_by_position && !table.columns.empty() &&
+         std::ranges::all_of(table.columns, can_spell, &catalog::Field::type);
+}
+
 /// Unity Catalog finds partitions by listing directories named `key=value`, and not in the metastore.
 bool is_found_by_listing(const catalog::Partition& partition) {
   const std::string_view uri = absl::StripSuffix(partition.location.uri, "/");
@@ -140,7 +160,7 @@ std::string reason_to_copy(const SitedTable& sited) {
     case Ground::kCloud: break;
   }
   constexpr auto kFormats = std::to_array<std::string_view>({"delta", "parquet", "csv", "json", "orc", "text", "avro"});
-  if (has_serde(table)) return "it is read through a Hive SerDe";
+  if (has_serde(table) && !can_be_declared(table)) return "it is read through a Hive SerDe";
   if (std::ranges::find(kFormats, table.storage.format) == kFormats.end())
     return "SYNC does not take " + table.storage.format;
   if (!table.external) return "it is managed: after a sync, dropping the old table would delete the new one's files";
@@ -207,6 +227,7 @@ void check_serde(const SitedTable& sited, Faults& faults) {
   fault.effect = is_acid || has_handler ? Effect::kBlocks : Effect::kMended;
   if (fault.effect == Effect::kMended) fault.cause = table.name.database;
   fault.help = fault.effect == Effect::kBlocks ? "in Hive, copy it to an external Parquet table"
+               : reason_to_copy(sited).empty() ? "declare it again with USING, over the same files"
                                                : "copy it with CREATE TABLE AS";
 }
 
@@ -297,12 +318,6 @@ std::string partitioning_of(const catalog::Table& table) {
                       absl::StrJoin(std::span(table.columns).last(table.partition_column_count), ", ", name), ")");
 }
 
-/// Whether Spark can declare the type.
-bool can_spell(const catalog::Type& type) {
-  return type.known() && type.kind() != catalog::Type::Kind::kUnion &&
-         std::ranges::all_of(type.children(), can_spell, &catalog::Field::type);
-}
-
 /// Unlike Hive's spelling, this quotes the names of fields.
 void append_type(std::string& sql, const catalog::Type& type) {
   using enum catalog::Type::Kind;
@@ -335,14 +350,17 @@ std::string create_at(const std::string& name, const catalog::Table& table, cons
   absl::StrAppend(&sql, " USING ", table.storage.format);
   std::vector<std::string> options;
   for (const catalog::Property& option : table.storage.options) {
-    if (is_delta || absl::EqualsIgnoreCase(option.key, "path") || option.key == "serialization.format") continue;
+    if (is_delta || has_serde(table) || absl::EqualsIgnoreCase(option.key, "path") ||
+        option.key == "serialization.format")
+      continue;
     options.push_back(absl::StrCat(quote_string(option.key, kSparkSyntax), " = ",
                                    quote_string(mask_setting(option.key, option.value), kSparkSyntax)));
   }
   if (!options.empty()) absl::StrAppend(&sql, " OPTIONS (", absl::StrJoin(options, ", "), ")");
 
-  absl::StrAppend(&sql, states_columns ? partitioning_of(table) : "", " LOCATION ", quote_string(uri, kSparkSyntax),
-                  ";");
+  absl::StrAppend(&sql, states_columns ? partitioning_of(table) : "", " LOCATION ", quote_string(uri, kSparkSyntax));
+  const catalog::Property* remark = is_delta ? nullptr : catalog::find_property(table.properties, "comment");
+  absl::StrAppend(&sql, remark == nullptr ? "" : " COMMENT " + quote_string(remark->value, kSparkSyntax), ";");
   return sql;
 }
 
@@ -361,10 +379,11 @@ Move move_table(const SitedTable& sited, const Survey& survey) {
   const std::string to = spell(catalog_of(survey), table.name);
   Move move{.reason = reason_to_copy(sited)};
   if (move.reason.empty()) {
-    move.move_class = "sync";
+    move.move_class = has_serde(table) ? "declare" : "sync";
     move.reason = absl::StrCat("it is an external ", table.storage.format, " table, so no data moves");
-    move.text = sited.location().mount() != nullptr ? create_at(to, table, spell_uri(sited.location()))
-                                                    : absl::StrCat("SYNC TABLE ", to, " FROM ", from, ";");
+    move.text = sited.location().mount() != nullptr || has_serde(table)
+                    ? create_at(to, table, spell_uri(sited.location()))
+                    : absl::StrCat("SYNC TABLE ", to, " FROM ", from, ";");
   } else if (table.storage.format == "delta") {
     move.move_class = "clone";
     move.text = absl::StrCat("CREATE TABLE IF NOT EXISTS ", to, " DEEP CLONE ", from, ";");

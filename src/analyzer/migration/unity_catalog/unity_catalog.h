@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/migration/destination.h"
+#include "analyzer/migration/waves.h"
 
 namespace viewshed::analyzer::migration::unity_catalog {
 
@@ -37,8 +37,5 @@ std::vector<std::string_view> privileges_for(const catalog::Grant& grant, bool i
 std::string grant_statements(const Schedule& schedule);
 
 void compare_access(const Schedule& schedule, Plan& plan);
-
-/// `text` as a comment of one line.
-std::string comment(std::string_view text);
 
 }  // namespace viewshed::analyzer::migration::unity_catalog

@@ -1,6 +1,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
+#include <algorithm>
 #include <array>
 
 #include "analyzer/migration/moved_view.h"
@@ -48,8 +51,10 @@ constexpr RuleInfo kHiveqlConstruct{
     .severity = Severity::kMedium,
     .summary = "A view uses something that only Hive, or only the legacy metastore, runs.",
     .why =
-        "`TRANSFORM`, `reflect`, functions from jars, Hive's own functions and virtual columns, bucket samples and "
-        "materialized views block it. `is_member` tests workspace groups; the plan writes `is_account_group_member`.",
+        "`TRANSFORM`, `reflect`, functions from jars, virtual columns, bucket samples, materialized views and whatever "
+        "has no "
+        "translation block it. What the plan translates has low severity. `is_member` tests workspace groups; the plan "
+        "writes `is_account_group_member`.",
     .remedy = "Rewrite that part in Spark SQL. For `is_member`, make the group an account group.",
     .given = kPayTable,
     .bad = "CREATE VIEW masked AS SELECT id, if(is_member('hr'), salary, NULL) AS salary FROM pay;",
@@ -79,6 +84,37 @@ void check_path(const InputAndTable& read, bool gets_fix, const ResolvedView& vi
     fault.fix = resolver::read_table_instead(view.graph, view.summary, input, *instead).value_or("");
 }
 
+bool needs_translation(const ResolvedView& view) {
+  return view.function == nullptr && view.summary.view->syntax.dialect != Dialect::kSpark;
+}
+
+void check_translation(const ResolvedView& view, const Survey& survey, std::span<const Construct> reported,
+                       Faults& faults) {
+  using Kind = resolver::Difference::Kind;
+  const TranslatedView translated(view, survey, resolver::Language::kSpark);
+  const resolver::Translation& translation = translated.translation();
+  for (const resolver::Difference& difference : translation.differences) {
+    const auto is_same = [&](const Construct& construct) {
+      return construct.name == difference.what ||
+             (construct.span.begin < difference.span.end && difference.span.begin < construct.span.end);
+    };
+    if (difference.kind != Kind::kDeclined || difference.what == resolver::kReadByPath ||
+        std::ranges::any_of(reported, is_same))
+      continue;
+    translated.add_refusal(kHiveqlConstruct, difference, faults);
+  }
+  if (!reported.empty() || translation.is_declined()) return;
+  translated.add_changes_of_meaning(faults);
+  if (const resolver::Difference* refused = translation.first(Kind::kSyntax)) {
+    Fault& fault = translated.add_fault(
+        kHiveqlConstruct, *refused,
+        absl::StrCat("uses ", refused->what, ", which Spark does not take as it is written"), faults);
+    fault.severity = Severity::kLow;
+    fault.effect = Effect::kMended;
+    fault.help = "create it from the plan, which translates it";
+  }
+}
+
 void check_view_text(const ResolvedView& view, const Survey& survey, Faults& faults) {
   std::size_t replaced = 0;
   for (const InputAndTable& each : inputs_and_tables(view, survey)) {
@@ -98,7 +134,10 @@ void check_view_text(const ResolvedView& view, const Survey& survey, Faults& fau
   }
   const resolver::BoundText text = resolver::bind(*view.summary.view, view.graph.catalog());
   if (text.parsed.statement == nullptr) return;
-  for (const Construct& construct : foreign_constructs(text)) add(construct, Effect::kBlocks);
+  const std::vector<Construct> foreign = foreign_constructs(text);
+  for (const Construct& construct : foreign) add(construct, Effect::kBlocks);
+  if (needs_translation(view) && view.summary.complete && survey.moves(name_of(view.summary)))
+    check_translation(view, survey, foreign, faults);
   if (const std::vector<Span> calls = calls_of_is_member(text); !calls.empty()) {
     // It goes on working in a view that stays behind.
     const Effect effect = !survey.moves(name_of(view.summary)) ? Effect::kAdvice
@@ -154,7 +193,63 @@ void check_waiting_views(const Survey& survey, Faults& faults) {
   }
 }
 
-constexpr std::array kViewRules = {kReadsPath, kViewBlocked, kHiveqlConstruct};
+/// The author's text, mended in places, if that is enough. Otherwise the whole translation.
+MovedView in_spark(const ResolvedView& view, const Survey& survey, Move& move) {
+  const auto catalog_for = [&](const ObjectName& object) {
+    return std::string(survey.moves(object) ? catalog_of(survey) : kLegacyCatalog);
+  };
+  const auto name_for = [&](const ObjectName& object, bool) {
+    std::vector<std::string> parts = absl::StrSplit(object.database, '.');
+    if (parts.size() == 1) parts.insert(parts.begin(), catalog_for(object));
+    parts.push_back(object.name);
+    return parts;
+  };
+  std::vector<resolver::Translation::Edit> edits;
+  if (needs_translation(view)) {
+    const TranslatedView translated(view, survey, resolver::Language::kSpark, name_for);
+    move.notes = translated.notes();
+    if (std::string failure = translated.failure(); !failure.empty()) return {.failure = std::move(failure)};
+    const auto has_subquery = [](const resolver::Translation::Edit& edit) { return absl::StrContains(edit.sql, '\n'); };
+    const auto& found = translated.translation().edits;
+    if (!found || std::ranges::any_of(*found, has_subquery) || view.summary.view->syntax.dialect != Dialect::kHive)
+      return {.query = translated.sql()};
+    edits = *found;
+  }
+  const auto edit = [&](resolver::Rewrite& rewrite) {
+    for (const Span call : calls_of_is_member(rewrite.text())) rewrite.edits().replace(call, "is_account_group_member");
+    for (const auto& [span, sql] : edits) rewrite.edits().replace(span, sql);
+  };
+  return rewrite_view(view, survey,
+                      {.syntax = {.dialect = Dialect::kSpark, .ansi = view.summary.view->syntax.ansi},
+                       .catalog_of = catalog_for,
+                       .edit = edit,
+                       .has_column_list = true});
+}
+
+/// What stands between a view's name and its AS.
+std::string clauses_of(const resolver::Summary& view, std::string column_list) {
+  const catalog::View& definition = *view.view;
+  const auto quoted = [](std::string_view text) { return quote_string(text, kSparkSyntax); };
+  if (!definition.column_comments.empty() && definition.column_comments.size() == view.columns.size()) {
+    std::vector<std::string> columns;
+    for (const std::string& remark : definition.column_comments) {
+      columns.push_back(
+          absl::StrCat(spell(view.columns[columns.size()].name), remark.empty() ? "" : " COMMENT " + quoted(remark)));
+    }
+    column_list = absl::StrCat(" (", absl::StrJoin(columns, ", "), ")");
+  }
+  std::string clauses = std::move(column_list);
+  if (const catalog::Property* remark = catalog::find_property(definition.properties, "comment"))
+    absl::StrAppend(&clauses, " COMMENT ", quoted(remark->value));
+  const auto pair = [&](std::string* out, const catalog::Property& property) {
+    absl::StrAppend(out, quoted(property.key), " = ", quoted(property.value));
+  };
+  const catalog::Properties properties = own_properties(definition);
+  return properties.empty() ? clauses
+                            : absl::StrCat(clauses, " TBLPROPERTIES (", absl::StrJoin(properties, ", ", pair), ")");
+}
+
+constexpr std::array kViewRules = {kReadsPath, kViewBlocked, kHiveqlConstruct, kChangesMeaning};
 
 }  // namespace
 
@@ -167,22 +262,9 @@ Move move_view(const ResolvedView& view, const Survey& survey, bool is_blocked) 
   }
   Move move{.move_class = "recreate", .reason = "a view is created again, after what it reads"};
   if (is_blocked) return move;
-  const auto catalog_for = [&](const ObjectName& object) {
-    return std::string(survey.moves(object) ? catalog_of(survey) : kLegacyCatalog);
-  };
-  const auto test_account_groups = [](resolver::Rewrite& rewrite) {
-    for (const Span call : calls_of_is_member(rewrite.text())) rewrite.edits().replace(call, "is_account_group_member");
-  };
-  const catalog::View& definition = *view.summary.view;
-  const MovedView moved = rewrite_view(view, survey,
-                                       {.syntax = {.dialect = Dialect::kSpark, .ansi = definition.syntax.ansi},
-                                        .catalog_of = catalog_for,
-                                        .edit = test_account_groups,
-                                        .has_column_list = true});
+  const MovedView moved = in_spark(view, survey, move);
   move.failure = moved.failure;
-  const catalog::Property* remark = catalog::find_property(definition.properties, "comment");
-  move.text = absl::StrCat("CREATE OR REPLACE VIEW ", name, moved.column_list,
-                           remark == nullptr ? "" : " COMMENT " + quote_string(remark->value, kSparkSyntax), " AS\n",
+  move.text = absl::StrCat("CREATE OR REPLACE VIEW ", name, clauses_of(view.summary, moved.column_list), " AS\n",
                            moved.query, ";");
   return move;
 }

@@ -1,5 +1,4 @@
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
 #include <array>
 #include <map>
@@ -24,11 +23,6 @@ std::string spell(std::string_view catalog, const ObjectName& object) {
   return absl::StrCat(spell(catalog), ".", spell(object.database), object.name.empty() ? "" : "." + spell(object.name));
 }
 
-std::string comment(std::string_view text) {
-  // Spark carries a comment past a line that ends in a backslash, and some clients split on any semicolon.
-  return absl::StrCat("-- ", absl::StrReplaceAll(text, {{"\n", " "}, {"\r", " "}, {"\\", "/"}, {";", ","}}));
-}
-
 namespace {
 
 void add_prerequisites(const Schedule& schedule, Plan& plan) {
@@ -41,7 +35,7 @@ void add_prerequisites(const Schedule& schedule, Plan& plan) {
   }
   for (const auto& [store, tables] : stores) {
     plan.prerequisites.push_back(
-        absl::StrCat("create external locations in ", store, ", for ", count_of(tables, "synced table")));
+        absl::StrCat("create external locations in ", store, ", for ", count_of(tables, "external table")));
   }
   if (!schedule.estate.facts().grants.empty()) {
     plan.prerequisites.emplace_back("make every principal of the grants an account user or group");
@@ -54,24 +48,19 @@ void add_prerequisites(const Schedule& schedule, Plan& plan) {
 void write_waves(const Schedule& schedule, Plan& plan) {
   add_prerequisites(schedule, plan);
   compare_access(schedule, plan);
-  const std::size_t last = (schedule.steps.empty() ? 0 : schedule.steps.back().wave) + 1;
-  const auto start_wave = [&](std::size_t wave, std::string_view what) -> std::string& {
-    // Names sort in the order of the waves.
-    const std::string number = std::to_string(wave);
-    const std::string zeros(std::max<std::size_t>(2, std::to_string(last).size()) - number.size(), '0');
-    return plan.files.emplace_back(absl::StrCat("wave-", zeros, number, "-", what, ".sql")).text;
-  };
-  std::string* sql = &start_wave(0, "schemas");
+  std::string& schemas = start_wave(0, "schemas", schedule, plan);
   for (const std::string& name : schedule.databases) {
-    absl::StrAppend(sql, "CREATE SCHEMA IF NOT EXISTS ", spell(catalog_of(schedule.survey), {name, ""}), ";\n");
+    absl::StrAppend(&schemas, "CREATE SCHEMA IF NOT EXISTS ", spell(catalog_of(schedule.survey), {name, ""}), ";\n");
   }
-  std::size_t wave = 0;
-  for (const Step& step : schedule.steps) {
-    if (std::exchange(wave, step.wave) != step.wave)
-      sql = &start_wave(wave, step.table != nullptr ? "tables" : "views");
-    absl::StrAppend(sql, step.table == nullptr && !sql->empty() ? "\n" : "", step.text, "\n");
-  }
-  if (std::string grants = grant_statements(schedule); !grants.empty()) start_wave(last, "grants") = std::move(grants);
+  write_steps(schedule, plan);
+  const std::size_t last = (schedule.steps.empty() ? 0 : schedule.steps.back().wave) + 1;
+  if (std::string grants = grant_statements(schedule); !grants.empty())
+    start_wave(last, "grants", schedule, plan) = std::move(grants);
+  const auto in = [](std::string_view catalog) -> Namer {
+    return
+        [catalog](const ObjectName& name, bool) { return std::vector{std::string(catalog), name.database, name.name}; };
+  };
+  write_verification(schedule, Dialect::kSpark, in(kLegacyCatalog), in(catalog_of(schedule.survey)), plan);
 }
 
 std::vector<Move> create_schemas(std::span<const std::string> names, const catalog::Estate& /*estate*/,

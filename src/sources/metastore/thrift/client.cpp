@@ -66,7 +66,9 @@ Parameters to_parameters(wire::Parameters& parameters) {
   return result;
 }
 
-StoredColumn to_column(wire::Column& column) { return {std::move(column.name), std::move(column.type)}; }
+StoredColumn to_column(wire::Column& column) {
+  return {std::move(column.name), std::move(column.type), std::move(column.comment)};
+}
 
 StoredTable to_table(wire::Table& table) {
   wire::Storage& storage = table.storage;

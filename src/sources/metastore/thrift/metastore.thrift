@@ -22,6 +22,7 @@ struct Database {
 struct Column {
   1: string name
   2: string type
+  3: string comment
 }
 typedef list cpp_type "std::vector<class Column>" <Column> ColumnList
 

@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Struct;
 import java.sql.Timestamp;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -117,6 +118,8 @@ public final class CalciteClient {
 
   private static Object plain(Object value) throws SQLException {
     if (value instanceof Array) return ((Array) value).getArray();
+    if (value instanceof byte[]) return new String((byte[]) value, StandardCharsets.UTF_8);
+    if (value instanceof Struct) return ((Struct) value).getAttributes();
     return value == null || value instanceof Map ? value : value.toString();
   }
 }
