@@ -33,6 +33,11 @@ fi
 # Compiled sqlglot replaces the modules of the pure one, so it needs an environment of its own.
 tools/python-environment.sh build/environments/peers bench/speed/requirements.txt
 tools/python-environment.sh build/environments/compiled bench/speed/requirements-compiled.txt
-for part in ${2:-peers scale shapes}; do
+for part in ${2:-peers scale shapes translation}; do
+  if [[ $part == translation ]]; then
+    PYTHONPATH=tests/integration tests/integration/python.sh bench/translate_views.py "$build/viewshed" \
+      "${VIEWSHED_SHARED:-../shared}" build/environments/compiled/bin/python
+    continue
+  fi
   build/environments/peers/bin/python bench/speed/main.py "$build" "${VIEWSHED_SHARED:-../shared}" "$part"
 done
