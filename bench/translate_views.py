@@ -74,7 +74,8 @@ def rows(binary: Path, shared: Path, python: Path, folder: Path) -> Iterator[str
                 for name, sql in texts.items()
             )
             share = f"{kinds['same']} ({kinds['same'] / len(views):.0%})"
-            yield f"| {language.title()} | {tool} | {share} | {kinds['declined']} | {kinds['failed']} | {kinds['wrong']} | {microseconds:,.0f} |"
+            others = " | ".join(str(kinds[kind]) for kind in ("declined", "failed", "wrong"))
+            yield f"| {language.title()} | {tool} | {share} | {others} | {microseconds:,.0f} |"
 
 
 def main() -> None:

@@ -141,6 +141,8 @@ struct Summary {
   Status status = Status::kAnalyzed;
   /// False if it, or any view beneath it, has a problem.
   bool complete = true;
+  /// Its rows come in an order that a query over it may rely on.
+  bool is_ordered = false;
 
   void report(ProblemCode code, Span span, std::string message) {
     problems.push_back({code, std::move(message), text.at(span)});

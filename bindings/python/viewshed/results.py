@@ -276,7 +276,7 @@ class Expansion(Record):
     estate: Optional[str]
     sql: Optional[str]
     errors: Rows[Error]
-    notes: Rows[str]
+    notes: list[str]
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,8 @@ void check_in_parallel(std::size_t count, unsigned threads, Faults& faults,
 }
 
 void check_move(const auto& object, const Move& move, const KnownSecrets& secrets, Faults& faults) {
-  const auto block = [&](const Rule& rule, std::string predicate, std::string_view help) {
-    Fault& fault = faults.add(rule.info, object, std::move(predicate));
+  const auto block = [&](const Rule& rule, const std::string& predicate, std::string_view help) {
+    Fault& fault = faults.add(rule.info, object, predicate);
     fault.effect = Effect::kBlocks;
     fault.help = help;
   };

@@ -121,7 +121,7 @@ class Expander {
       if (inlined == inlined_.end()) return std::nullopt;
       kept.column_names = inlined->second.text.column_names;
       kept.cte_name = inlined->second.cte_name;
-      if (style_ == ExpansionStyle::kSubquery) kept.query.sql = fill(inlined->second.text.query);
+      if (style_ == ExpansionStyle::kSubquery) kept.query.sql = fill(within_parentheses(*view));
       if (style_ == ExpansionStyle::kCte) stand_ins.push_back(kept.cte_name + " AS (" + kept.query.stand_in + ")");
       result.bytes += kept.query.sql.size();
     }
@@ -337,6 +337,12 @@ class Expander {
     return name;
   }
 
+  /// A translated view stands on lines of its own.
+  [[nodiscard]] Template within_parentheses(const catalog::View& view) const {
+    if (!is_generated(inlined_.at(&view).text.query)) return {{{"", &view}}};
+    return {{{"\n  ", &view, true}, {"\n", nullptr, true}}};
+  }
+
   void replace_views(Rewrite& rewrite) {
     for (const auto& [relation, binding] : rewrite.relations()) {
       if (binding.input == Origin::kNoInput || !is_view(rewrite.text().summary.inputs[binding.input])) continue;
@@ -350,9 +356,9 @@ class Expander {
       if (style_ == ExpansionStyle::kCte) {
         rewrite.replace_relation(*relation, {{{inlined.cte_name}}}, false);
       } else {
-        const bool is_laid_out = is_generated(inlined.text.query);
-        const Template enclosed = {
-            {{is_laid_out ? "(\n  " : "(", &view, is_laid_out}, {is_laid_out ? "\n)" : ")", nullptr, is_laid_out}}};
+        Template enclosed = {{{"("}}};
+        enclosed.append(within_parentheses(view));
+        enclosed.append(")");
         rewrite.replace_relation(*relation, enclosed, true, inlined.text.column_names);
       }
     }

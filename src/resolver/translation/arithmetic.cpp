@@ -163,7 +163,7 @@ Sql write_arithmetic(Writer& writer, BinaryOp op, Sql left, Sql right) {
 
 Sql write_sign(Writer& writer, ast::Operation::Kind kind, const Sql& value, const Type& type) {
   if (!is_numeric(type) || (is_text(value.type) && !writer.is_from(kFromHive))) return writer.decline_for({&value, 1});
-  const Sql number = convert(writer, value, type);
+  Sql number = convert(writer, value, type);
   if (kind == ast::Operation::Kind::kPlus) return number;
   if (kind == ast::Operation::Kind::kBitNot) {
     writer.subject.would_run = writer.to_spark();

@@ -7,6 +7,7 @@
 #include "resolver/translation/casts.h"
 #include "resolver/translation/functions.h"
 #include "resolver/translation/translator.h"
+#include "resolver/tree/origins.h"
 #include "resolver/typing/signatures.h"
 
 namespace viewshed::resolver::translation {
@@ -50,7 +51,10 @@ Sql Translator::write_call(const Expr& expr, const Expr::Call& call) {
   const tree::CallClauses& clauses = call.clauses != nullptr ? *call.clauses : none;
   const bool aggregates = is_aggregate(*call.builtin) && !clauses.has_window;
   if (name == "if" && !expr.operands.empty()) mark_as_tested(*expr.operands[0]);
-  collects_ |= name.starts_with("collect_");
+  if (relies_on_order(name, clauses)) {
+    return writer_.decline(absl::StrCat("the function ", name, " over the order of a subquery or view"), span,
+                           "it does not keep that order; use a window with an ORDER BY");
+  }
   const bool in_aggregate =
       !blocks_.empty() && std::exchange(blocks_.back().in_aggregate, blocks_.back().in_aggregate || aggregates);
   const Sqls arguments = write_all(expr.operands);
@@ -84,9 +88,49 @@ Sql Translator::write_call(const Expr& expr, const Expr::Call& call) {
     writer_.differs(Difference::Kind::kSyntax, "FILTER", span);
   if (!is_the_targets && !writer_.to_standard()) writer_.differs(Difference::Kind::kSpelling);
   Sql result = write_function(writer_, name, arguments, expr.type);
+  if (clauses.has_window && !arguments.empty())
+    result = with_hives_empty_frame(result, name, arguments[0], clauses.window);
   result.include(suffix);
   result.has_aggregate |= aggregates || clauses.has_window;
   return result;
+}
+
+bool Translator::relies_on_order(std::string_view function, const tree::CallClauses& clauses) const {
+  const bool counts_rows = (ranks(function) && !function.ends_with("rank")) || function.ends_with("_value") ||
+                           clauses.window.frame != nullptr;
+  const bool follows_input =
+      clauses.window.order_by.empty() && (function.starts_with("collect_") || (clauses.has_window && counts_rows));
+  return follows_input && !blocks_.empty() && blocks_.back().from != nullptr &&
+         is_ordered(*blocks_.back().from, text_.summary);
+}
+
+/// Hive finds a moving sum by subtraction. So once it has met a value, a frame of NULLs has a mean of NaN and, before
+/// version 4, a sum of 0.
+Sql Translator::with_hives_empty_frame(const Sql& result, std::string_view function, const Sql& argument,
+                                       const tree::Window& window) {
+  using enum ast::Frame::Bound;
+  const ast::Frame* frame = window.frame;
+  const bool is_moving = frame != nullptr && frame->unit == ast::Frame::Unit::kRows &&
+                         frame->start != kUnboundedPreceding && frame->end != kUnboundedFollowing;
+  const bool is_mean = function == "avg" && is_floating(result.type);
+  if (!is_moving || (function != "sum" && !is_mean) || result.is_declined || argument.is_never_null ||
+      !writer_.is_from(is_mean ? kFromHive : kHive2 | kHive3))
+    return result;
+  if (frame->start > kCurrentRow)
+    return writer_.decline("Hive has its own value for a frame that starts after the row");
+  ast::Frame from_start = *frame;
+  from_start.start = kUnboundedPreceding;
+  tree::Window so_far = window;
+  so_far.frame = &from_start;
+  if (frame->start != kCurrentRow) so_far.distances.erase(so_far.distances.begin());
+  const Sql empty = is_mean ? writer_.write({"double('NaN')", "nan()", "-Hive gives NaN for a frame of NULLs"},
+                                            {argument}, result.type)
+                            : writer_.plain_cast(Writer::number(0), result.type);
+  // The `$@`, which is empty here, marks an aggregate: its arguments cannot go into a lambda.
+  constexpr std::string_view kForm = "coalesce($1, CASE WHEN count($2) OVER ($3) > 0 THEN $4 END)$@";
+  const About about(writer_, "a moving sum or mean over NULLs", writer_.subject.span);
+  return writer_.write({kForm, kForm, kForm}, {result, argument, write_window(so_far, function, frame->span), empty},
+                       result.type);
 }
 
 /// A bit for each key, the first the highest, that is set where the row's grouping set lacks the key.

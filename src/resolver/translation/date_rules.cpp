@@ -99,12 +99,23 @@ Sql write_unix_timestamp(Writer& writer, Sqls& arguments, const Type& type) {
 
 template <bool kFromUtc>
 Sql write_zone_shift(Writer& writer, Sqls& arguments, const Type& type) {
-  // Hive takes a name that it does not know for UTC, and the short ones mean other zones elsewhere.
-  const std::string zone = *arguments[1].string_value();
-  if (zone != "UTC" && zone != "GMT" && (!absl::StrContains(zone, '/') || !absl::ascii_isupper(zone[0]))) {
+  // Hive takes a name that it does not know for UTC. Trino lacks Java's short ones.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kShortNames = {{{"PST", "America/Los_Angeles"},
+                                                                                         {"MST", "-07:00"},
+                                                                                         {"CST", "America/Chicago"},
+                                                                                         {"EST", "-05:00"},
+                                                                                         {"IST", "Asia/Kolkata"},
+                                                                                         {"JST", "Asia/Tokyo"}}};
+  const std::string zone = arguments[1].string_value().value_or("");
+  const auto* known = std::ranges::find(kShortNames, zone, &std::pair<std::string_view, std::string_view>::first);
+  if (known != kShortNames.end()) {
+    if (writer.to_trino()) arguments[1] = writer.string(known->second);
+  } else if (zone != "UTC" && zone != "GMT" && (!absl::StrContains(zone, '/') || !absl::ascii_isupper(zone[0]))) {
     return writer.decline("the engines agree only on zones such as Europe/Paris");
   }
-  if (!is_text(arguments[0].type) && !is_datetime(arguments[0].type)) return writer.decline_for(arguments);
+  const bool is_in_milliseconds = arguments[0].type.kind() == Kind::kBigInt && writer.is_from(kHive2);
+  if (!is_text(arguments[0].type) && !is_datetime(arguments[0].type) && !is_in_milliseconds)
+    return writer.decline_for(arguments);
   arguments[0] = cast(writer, arguments[0], type);
   return writer.write({"=", kFromUtc ? "CAST(at_timezone(with_timezone($1, 'UTC'), $2) AS $T)"
                                      : "CAST(at_timezone(with_timezone($1, $2), 'UTC') AS $T)"},

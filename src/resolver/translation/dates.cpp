@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "resolver/translation/casts.h"
+#include "resolver/typing/decimal.h"
 
 namespace viewshed::resolver::translation {
 namespace {
@@ -184,6 +185,10 @@ Sql to_datetime(Writer& writer, const Sql& value, const Type& type) {
         {"timestamp_millis($1)", "CAST(from_unixtime_nanos(CAST($1 AS DECIMAL(19, 0)) * 1000000) AS TIMESTAMP)"},
         {value}, type);
   }
+  if (value.type.kind() == Kind::kDouble && writer.is_from(kHive2)) {
+    // Hive goes by the digits that the double is printed with.
+    return to_datetime(writer, convert(writer, value, bounded_decimal(27, 9)), type);
+  }
   if (is_floating(value.type)) return writer.decline("the engines round its fraction differently");
   return writer.write({"=", "CAST(from_unixtime_nanos(CAST($1 AS DECIMAL(27, 9)) * 1000000000) AS TIMESTAMP)"}, {value},
                       type, kPlainCast);
@@ -194,7 +199,7 @@ Sql timestamp_to_number(Writer& writer, const Sql& timestamp, const Type& type) 
     return writer.is_from(kFromHive) ? writer.decline_for_version() : writer.decline();
   if (type.kind() == Kind::kDouble) return writer.write({"=", "~to_unixtime($1)"}, {timestamp}, type, kPlainCast);
   if (!is_integral(type)) return writer.decline();
-  const Sql seconds =
+  Sql seconds =
       writer.write({"=", "~CAST(floor(to_unixtime($1)) AS $T)"}, {timestamp}, Type(Kind::kBigInt), kPlainCast);
   if (type == seconds.type) return seconds;
   return writer.is_from(kFromHive) ? wrapped(writer, seconds, type) : writer.decline();

@@ -5,6 +5,7 @@
 
 #include "resolver/translation/casts.h"
 #include "resolver/translation/translator.h"
+#include "resolver/tree/origins.h"
 
 namespace viewshed::resolver::translation {
 namespace {
@@ -153,7 +154,10 @@ std::string Translator::write_order(const Relation& relation, const Relation::Or
   using Clause = ast::SortKey::Clause;
   constexpr std::array kWords = {"ORDER BY", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY"};
   const bool is_limited = order.limit != nullptr || order.offset != nullptr;
-  if (!is_limited && &relation != tree_.root) orders_subquery_ = relation.span;
+  if (is_limited && order.keys.empty() && !writer_.to_spark() && is_ordered(*order.input, text_.summary)) {
+    decline_relation("a LIMIT over the order of a subquery or view", relation.span,
+                     "it does not keep that order; repeat the ORDER BY beside the LIMIT");
+  }
   std::array<Sqls, kWords.size()> keys;
   for (const auto& [value, written] : order.keys) {
     Sql key = write(*value);

@@ -176,7 +176,7 @@ Sql Translator::write_join_condition(const Relation::Joins::Step& step) {
     const About about(writer_, "a key of USING", step.right->span);
     Sqls sides = {write(*left), write(*right)};
     const Sql equal = write_binary(writer_, ast::BinaryOp::kEqual, sides[0], sides[1]);
-    all = left == step.keys[0].left ? equal : infix(std::move(all), "AND", equal, Precedence::kAnd, equal.type);
+    all = left == step.keys[0].left ? Sql(equal) : infix(std::move(all), "AND", equal, Precedence::kAnd, equal.type);
     if (step.join->kind != JoinKind::kFull || equal.is_declined) continue;
     unify(writer_, sides, merged.type);
     computed_[merged.id] = writer_.fill("coalesce($*)", sides, merged.type);

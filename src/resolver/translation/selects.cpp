@@ -186,7 +186,8 @@ Translator::Query Translator::write_select(const Relation& relation, const Shape
     differs_in_shape(Difference::Kind::kSyntax, "FROM before SELECT", relation.span);
 
   const bool names_keys = writer_.to_trino() && written.grouping != Grouping::kPlain;
-  blocks_.push_back({.qualifies = (select.from != nullptr && has_joins(*select.from)) || !select.generators.empty()});
+  blocks_.push_back({.from = select.from,
+                     .qualifies = (select.from != nullptr && has_joins(*select.from)) || !select.generators.empty()});
   // An output's name can capture a column's in GROUP BY, HAVING and ORDER BY.
   const std::vector<std::string> names = names_for(relation.outputs, shape);
   const bool may_capture = order != nullptr || select.having != nullptr || !select.group_by.empty();

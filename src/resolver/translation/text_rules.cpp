@@ -50,6 +50,17 @@ Sql write_concat_ws(Writer& writer, Sqls& arguments, const Type& type) {
                       type);
 }
 
+/// Trino leaves ß as it is, where the others make it SS.
+Sql write_upper(Writer& writer, Sqls& arguments, const Type& type) {
+  if (!absl::StrContains(arguments[0].string_value().value_or("ß"), "ß") ||
+      writer.to_trino() == writer.is_from(kFromTrino)) {
+    return writer.fill(writer.to_standard() ? "UPPER($1)" : "upper($1)", arguments, type);
+  }
+  return writer.write({"array_join(transform(split($1, 'ß'), _p -> upper(_p)), 'ß')", "upper(replace($1, 'ß', 'SS'))",
+                       "-Trino leaves ß as it is"},
+                      arguments, type);
+}
+
 Sql write_substring_index(Writer& writer, Sqls& arguments, const Type& type) {
   const std::string delimiter = arguments[1].string_value().value_or(" ");
   const std::int64_t count = arguments[2].integer_value().value_or(0);
@@ -195,9 +206,10 @@ constexpr Rule kTextRules[] = {
     {kNotDrill, "concat", "o+", kSame, write_concat},
     {kHiveOrSpark, "concat_ws", "t.+", kNotStandard, write_concat_ws},
     {kFromTrino, "concat_ws", "tt+", kNotStandard},
-    {kAnyEngine, "lower upper", "s", kSame},
+    {kAnyEngine, "lower", "s", kSame},
+    {kAnyEngine, "upper ucase", "s", kSame, write_upper},
     {kHiveOrSpark, "lcase", "s", {"=", "lower($1)", "LOWER($1)"}},
-    {kHiveOrSpark, "ucase", "s", {"=", "upper($1)", "UPPER($1)"}},
+
     // Spark starts a word only after a space.
     {kFromHive,
      "initcap",

@@ -129,10 +129,6 @@ Translation Translator::run() && {
     writer_.subject.span = statement.span;
     std::string definitions;
     const Query query = write_root(definitions);
-    if (orders_subquery_ && collects_ && !writer_.to_spark()) {
-      decline_relation("the order of a subquery's rows", *orders_subquery_,
-                       "it does not keep that order for collect_list or collect_set");
-    }
     // Only Spark takes enough of the others' syntax for their text to be mended in places.
     const bool is_edited =
         edited_ == writer_.differences_met() && (writer_.to_spark() || edits_.empty()) && target_.name_relation;

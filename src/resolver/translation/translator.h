@@ -49,6 +49,7 @@ class Translator {
   };
   /// A SELECT that is being written.
   struct Block {
+    const Relation* from = nullptr;
     /// Of its FROM items, in lower case.
     absl::flat_hash_set<std::string> aliases;
     bool qualifies = false;
@@ -86,6 +87,9 @@ class Translator {
   // calls.cpp
   Sql write_call(const Expr& expr, const Expr::Call& call);
   Sql write_grouping_id(const Expr& expr);
+  Sql with_hives_empty_frame(const Sql& result, std::string_view function, const Sql& argument,
+                             const tree::Window& window);
+  [[nodiscard]] bool relies_on_order(std::string_view function, const tree::CallClauses& clauses) const;
   Sql write_window(const tree::Window& window, std::string_view function, Span span);
   Sql write_sort_key(const Sql& value, const ast::SortKey& key);
 
@@ -161,8 +165,6 @@ class Translator {
   std::size_t edited_ = 0;
   /// The author's names do not reach what an edit would name.
   bool has_own_names_ = false;
-  std::optional<Span> orders_subquery_;
-  bool collects_ = false;
 };
 
 /// The query in parentheses, on lines of its own.

@@ -315,6 +315,36 @@ class OriginFinder {
 
 void derive_origins(const tree::Tree& tree, Dialect dialect, Summary& summary) {
   OriginFinder(tree, summary).publish(dialect);
+  summary.is_ordered = tree.root != nullptr && is_ordered(*tree.root, summary);
+}
+
+bool is_ordered(const tree::Relation& relation, const Summary& summary) {
+  using tree::Relation;
+  const auto sorts = [](const tree::SortKey& key) {
+    return key.written != nullptr && key.written->clause != ast::SortKey::Clause::kDistribute;
+  };
+  const auto is_join = [](const Relation::Joins::Step& step) { return step.join != nullptr; };
+  for (const Relation* next = &relation; next != nullptr;) {
+    const Relation& current = *std::exchange(next, nullptr);
+    if (const auto* order = current.as<Relation::Order>()) {
+      if (std::ranges::any_of(order->keys, sorts)) return true;
+      next = order->input;
+    } else if (const auto* scan = current.as<Relation::Scan>()) {
+      const Summary* view = scan->input < summary.inputs.size() ? summary.inputs[scan->input].view : nullptr;
+      return view != nullptr && view->is_ordered;
+    } else if (const auto* select = current.as<Relation::Select>()) {
+      if (select->group_by.empty() && select->written != nullptr && !select->written->distinct) next = select->from;
+    } else if (const auto* alias = current.as<Relation::Alias>()) {
+      next = alias->input;
+    } else if (const auto* with = current.as<Relation::With>()) {
+      next = with->input;
+    } else if (const auto* mention = current.as<Relation::CteScan>()) {
+      if (!mention->cte->is_recursive) next = mention->cte->query;
+    } else if (const auto* joins = current.as<Relation::Joins>()) {
+      if (std::ranges::none_of(joins->steps, is_join)) next = joins->first;
+    }
+  }
+  return false;
 }
 
 }  // namespace viewshed::resolver

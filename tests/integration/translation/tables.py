@@ -50,7 +50,7 @@ COLUMNS = {
     "b boolean": [True, False, None],
     "s string": [
         *("abc", "", None, " padded ", "Hello World", "a,b,,c,", "Zoë 日本", "it's", "a.b|c", "x", "A1-b2_c3"),
-        *("back\\slash", "100%", "ABC def", "k1:v1,k2:v2", "aaa", "b", "k:1,k:2,j", "o'neil mc-x"),
+        *("back\\slash", "100%", "ABC def", "k1:v1,k2:v2", "aaa", "Straße", "k:1,k:2,j", "o'neil mc-x"),
     ],
     "r string": ["a", "b", "", None, ",", "abc", "l", "aa"],
     "v varchar(5)": ["ab", "", None, "12", "abcde", " a"],

@@ -232,6 +232,7 @@ std::string clauses_of(const resolver::Summary& view, std::string column_list) {
   const auto quoted = [](std::string_view text) { return quote_string(text, kSparkSyntax); };
   if (!definition.column_comments.empty() && definition.column_comments.size() == view.columns.size()) {
     std::vector<std::string> columns;
+    columns.reserve(view.columns.size());
     for (const std::string& remark : definition.column_comments) {
       columns.push_back(
           absl::StrCat(spell(view.columns[columns.size()].name), remark.empty() ? "" : " COMMENT " + quoted(remark)));
