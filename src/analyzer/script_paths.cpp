@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyzer/path_findings.h"
+#include "analyzer/relation.h"
 #include "base/wording.h"
 
 namespace viewshed::analyzer {
@@ -47,17 +48,6 @@ void put_in_order(std::vector<TableUsedByPath::Use>& uses) {
   uses.erase(std::ranges::unique(uses, {}, order).begin(), uses.end());
 }
 
-Relation relation_of_use(catalog::Overlap overlap) {
-  switch (overlap) {
-    case catalog::Overlap::kSame: return Relation::kSame;
-    case catalog::Overlap::kInside: return Relation::kInside;
-    case catalog::Overlap::kContains: return Relation::kContains;
-    case catalog::Overlap::kPossible:
-    case catalog::Overlap::kDisjoint: break;
-  }
-  return Relation::kPossible;
-}
-
 }  // namespace
 
 std::string TableUsedByPath::predicate() const {
@@ -69,7 +59,7 @@ std::string TableUsedByPath::predicate() const {
 
 void TableUsedByPath::write_to(Draft& draft) const {
   const Use& first = uses.front();
-  draft.relation = relation_of_use(first.relation);
+  draft.relation = relation_of(first.relation);
   draft.marks.clear();
   std::vector<std::string> further;
   for (const Use& each : uses) {

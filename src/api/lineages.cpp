@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "analyzer/relation.h"
 #include "analyzer/view_gaps.h"
 #include "base/secrets.h"
 #include "resolver/lineage.h"
@@ -36,17 +37,6 @@ std::vector<Lineage::Use> uses_of(const std::vector<resolver::Use>& traced, std:
   std::ranges::sort(uses, {}, key);
   uses.erase(std::ranges::unique(uses, {}, key).begin(), uses.end());
   return uses;
-}
-
-Relation relation_of(catalog::Overlap overlap) {
-  switch (overlap) {
-    case catalog::Overlap::kSame: return Relation::kSame;
-    case catalog::Overlap::kInside: return Relation::kInside;
-    case catalog::Overlap::kContains: return Relation::kContains;
-    case catalog::Overlap::kPossible:
-    case catalog::Overlap::kDisjoint: break;
-  }
-  return Relation::kPossible;
 }
 
 }  // namespace
@@ -123,7 +113,7 @@ std::size_t GraphBuilder::path_node(const resolver::PathRead& path, std::string_
   if (!path.tables) return index;
   for (const catalog::TableOverlap& overlap : *path.tables) {
     const std::size_t table = node(Kind::kTable, overlap.catalog->estate_name(), overlap.table->name.str()).first;
-    graph_.nodes[index].reads.push_back({table, relation_of(overlap.relation)});
+    graph_.nodes[index].reads.push_back({table, analyzer::relation_of(overlap.relation)});
   }
   return index;
 }

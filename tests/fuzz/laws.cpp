@@ -116,8 +116,10 @@ std::string a_plan_has_every_view(std::string_view script) {
     }
   }
   const std::vector<Subject> subjects(views.begin(), views.end());
-  for (const Expansion& ansi : warehouse.expand(subjects, ExpansionStyle::kCte, ExpansionLanguage::kAnsi)) {
-    if (ansi.sql.empty() && ansi.errors.empty()) return "no ANSI text, and no reason";
+  for (const ExpansionLanguage to : {ExpansionLanguage::kAnsi, ExpansionLanguage::kSpark, ExpansionLanguage::kTrino}) {
+    for (const Expansion& translated : warehouse.expand(subjects, ExpansionStyle::kCte, to)) {
+      if (translated.sql.empty() && translated.errors.empty()) return "no translation, and no reason";
+    }
   }
   const Result<Readers> readers = warehouse.who("src");
   return readers.value || !readers.error.empty() ? "" : "no readers, and no reason";

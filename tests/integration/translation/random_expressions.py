@@ -81,7 +81,7 @@ FORMS = {
         "if(<B>, <D>, <D>)",
     ),
     "T": ("CAST(<D> AS timestamp)", "CAST(ds AS timestamp)", "(<T> + INTERVAL '5' HOUR)", "coalesce(<T>, <T>)"),
-    "A": ("split(<S>, ',')", "split(<S>, '-')", "array(<S>, <S>)", "sort_array(<A>)"),
+    "A": ("split(<S>, ',')", "split(<S>, '-')", "array(<S>, <S>)", "sort_array(array(<S>, <S>))"),
 }
 LEAVES = {
     "I": ("i", "j", "2", "0", "(-1)"),
