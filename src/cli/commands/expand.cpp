@@ -49,7 +49,7 @@ Command expand_command() {
                              {.name = "--to",
                               .help = "Translate to Spark, to Trino and Athena, or to standard SQL as Calcite reads it",
                               .choices = {"spark", "trino", "ansi"}}}),
-          .examples = {"ddl/ --query 'SELECT * FROM mart.report' --style cte", "ddl/ --all --to trino -o views.sql"},
+          .examples = {"ddl/ --query 'SELECT * FROM mart.report' --style cte", "ddl/ --view mart.report --to trino"},
           .run = run_expand};
 }
 

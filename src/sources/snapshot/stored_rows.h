@@ -9,6 +9,7 @@ namespace viewshed::sources::metastore {
 void describe(auto& io, StoredColumn& row) {
   io("name", row.name);
   io("type", row.type);
+  io("comment", row.comment);
 }
 
 void describe(auto& io, StoredDatabase& row) {

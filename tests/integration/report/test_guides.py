@@ -36,7 +36,7 @@ class Folder:
         shutil.copytree(example, path / "ddl", ignore=shutil.ignore_patterns("*.json"))
         shutil.copy(example / "mounts.json", path / "ddl")
         shutil.copy(example / "mounts.json", path)
-        (path / "ddl/5_report.sql").write_text("CREATE VIEW mart.report AS SELECT * FROM mart.headcount;\n")
+        (path / "ddl/5_report.sql").write_text("CREATE VIEW mart.report AS SELECT * FROM hr.employees;\n")
         (path / "core-site.xml").write_text("<configuration/>")
         (path / "change.sql").write_text(LEAK)
         (path / "log.jsonl").write_text('{"id": 1, "sql": "SELECT * FROM hr.pay"}\n')

@@ -83,13 +83,13 @@ def test_plans_give_hives_checksums(name, engines, trials, viewshed, tmp_path, r
         print(f"{target}: {len(expected[target])} of {len(queries)} views")
         assert len(expected[target]) > 0.8 * len(queries)
 
-    # Trino shares the metastore, where its views take the names of Hive's. Spark has the tables already.
+    # Trino shares the metastore, where its views take the names of Hive's. Spark has the tables already, and no grants.
     for view in queries:
         engines.hive.rows(f"DROP VIEW IF EXISTS {name}.{view}")
     for target, language in (("trino", "trino"), ("unity-catalog", "spark")):
         for title, engine in engines.of(language).items():
             for wave in sorted((tmp_path / target).glob("wave-*.sql")):
-                for statement in [] if wave.stem.endswith("tables") else statements(wave):
+                for statement in [] if wave.stem.endswith(("tables", "grants")) else statements(wave):
                     engine.rows(statement)
             new = by_view(tmp_path / target / "verify-new.sql")
             assert {view: checksum(engine, new[view]) for view in expected[target]} == expected[target], title

@@ -75,7 +75,9 @@ def _principal(name: str | None, kind: str | None) -> Json:
 
 
 def _columns(fields: list[Json] | None) -> list[Json]:
-    return [{"name": field["name"], "type": field["type"]} for field in fields or []]
+    return [
+        {"name": field["name"], "type": field["type"], "comment": field.get("comment") or ""} for field in fields or []
+    ]
 
 
 class MetastoreReader:
