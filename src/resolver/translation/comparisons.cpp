@@ -46,8 +46,8 @@ Type type_of_list(Writer& writer, const Sqls& operands) {
   const bool is_mixed =
       std::ranges::any_of(operands, is_text, &Sql::type) && widest.type.known() && !is_text(widest.type);
   if (!is_mixed || !writer.is_from(kFromHive)) return widest.type;
+  Writer trial = writer;
   const auto is_a_date = [&](const Sql& item) {
-    Writer trial = writer;
     return item.type.kind() == Kind::kDate ||
            (item.string_value().value_or("").size() == 10 && convert(trial, item, widest.type).is_never_null);
   };
