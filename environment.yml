@@ -17,6 +17,7 @@ dependencies:
   # Libraries
   - antlr-cpp-runtime=4.13.1
   - libabseil=20260526.0
+  - libboost=1.91.0
   - libboost-headers=1.91.0
   - cli11=2.7.2
   - nlohmann_json=3.12.0

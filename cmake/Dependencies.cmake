@@ -6,10 +6,14 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 
-# Boost's headers, libyaml and ANTLR's runtime come without CMake packages.
+# Boost, libyaml and ANTLR's runtime come without CMake packages.
 find_path(BOOST_INCLUDE_DIR boost/graph/strong_components.hpp REQUIRED)
 add_library(Boost::graph_headers INTERFACE IMPORTED)
 target_include_directories(Boost::graph_headers INTERFACE ${BOOST_INCLUDE_DIR})
+find_library(BOOST_CONTEXT_LIBRARY boost_context REQUIRED)
+add_library(Boost::context INTERFACE IMPORTED)
+target_include_directories(Boost::context INTERFACE ${BOOST_INCLUDE_DIR})
+target_link_libraries(Boost::context INTERFACE ${BOOST_CONTEXT_LIBRARY})
 
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)

@@ -1,89 +1,112 @@
 #include "base/deep_stack.h"
 
+#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
 
-#include <cstdint>
+#include <boost/context/fiber.hpp>
+#include <cstddef>
+#include <exception>
 #include <new>
 #include <utility>
 
 #include "base/limits.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/common_interface_defs.h>
-#endif
+// Null unless the process runs under AddressSanitizer, which must be told of each change of stack.
+#pragma weak __sanitizer_start_switch_fiber
+#pragma weak __sanitizer_finish_switch_fiber
 
 namespace viewshed {
 namespace {
 
+namespace context = boost::context;
+
 constexpr std::size_t kGuardBytes = std::size_t{1} << 20U;
 constexpr std::size_t kMappedBytes = kGuardBytes + limits::kWorkerStackBytes;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr auto& leaving_stack = __sanitizer_start_switch_fiber;
-constexpr auto& entered_stack = __sanitizer_finish_switch_fiber;
-#else
-void leaving_stack(void** /*saved*/, const void* /*bottom*/, std::size_t /*bytes*/) {}
-void entered_stack(void* /*saved*/, const void** /*old_bottom*/, std::size_t* /*old_bytes*/) {}
-#endif
+struct StackBounds {
+  const void* bottom = nullptr;
+  std::size_t bytes = 0;
+};
+
+void leaving_stack(void** saved, StackBounds next) {
+  if (__sanitizer_start_switch_fiber != nullptr) __sanitizer_start_switch_fiber(saved, next.bottom, next.bytes);
+}
+
+StackBounds entered_stack(void* saved) {
+  StackBounds left;
+  if (__sanitizer_finish_switch_fiber != nullptr) __sanitizer_finish_switch_fiber(saved, &left.bottom, &left.bytes);
+  return left;
+}
+
+void move_over(context::fiber& to, StackBounds bounds) {
+  void* saved = nullptr;
+  leaving_stack(&saved, bounds);
+  to = std::move(to).resume();
+  entered_stack(saved);
+}
+
+/// Lends the same memory to each fiber.
+struct LentStack {
+  char* bottom;
+
+  [[nodiscard]] context::stack_context allocate() const {
+    return {.size = limits::kWorkerStackBytes, .sp = bottom + limits::kWorkerStackBytes};
+  }
+  static void deallocate(context::stack_context& /*stack*/) {}
+};
 
 }  // namespace
+
+struct DeepStack::Call {
+  context::fiber caller;
+  StackBounds caller_bounds;
+  /// What the side that is entered next should do.
+  const absl::FunctionRef<void()>* work = nullptr;
+  /// An exception cannot pass from one stack to the other.
+  std::exception_ptr failure;
+
+  void do_work() noexcept {
+    try {
+      (*work)();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
+  void rethrow() {
+    if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+  }
+};
 
 DeepStack::DeepStack()
     : memory_(mmap(nullptr, kMappedBytes, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
   if (memory_ == MAP_FAILED) throw std::bad_alloc();
   mprotect(memory_, kGuardBytes, PROT_NONE);
-  deep_.bottom = static_cast<char*>(memory_) + kGuardBytes;
-  deep_.bytes = limits::kWorkerStackBytes;
 }
 
 DeepStack::~DeepStack() { munmap(memory_, kMappedBytes); }
 
 void DeepStack::run(absl::FunctionRef<void()> work) {
-  // A context holds a signal mask, so it is made anew for whichever thread this is.
-  getcontext(&deep_.context);
-  deep_.context.uc_stack = {.ss_sp = static_cast<char*>(memory_) + kGuardBytes, .ss_size = limits::kWorkerStackBytes};
-  deep_.context.uc_link = &caller_.context;
-  // Only ints can be passed.
-  const auto address = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(this));
-  makecontext(&deep_.context, reinterpret_cast<void (*)()>(&start), 2, static_cast<unsigned>(address >> 32U),
-              static_cast<unsigned>(address));
-  work_ = &work;
-  for (move_over(caller_, deep_); work_ != nullptr; move_over(caller_, deep_)) do_work();
-  rethrow();
+  Call call{.work = &work};
+  const LentStack stack{static_cast<char*>(memory_) + kGuardBytes};
+  context::fiber deep(std::allocator_arg, LentStack(stack), [&call](context::fiber&& caller) {
+    call.caller_bounds = entered_stack(nullptr);
+    call.caller = std::move(caller);
+    call.do_work();
+    leaving_stack(nullptr, call.caller_bounds);
+    return std::move(call.caller);
+  });
+  call_ = &call;
+  const StackBounds bounds{stack.bottom, limits::kWorkerStackBytes};
+  for (move_over(deep, bounds); deep; move_over(deep, bounds)) call.do_work();
+  call_ = nullptr;
+  call.rethrow();
 }
 
 void DeepStack::run_outside(absl::FunctionRef<void()> work) {
-  work_ = &work;
-  move_over(deep_, caller_);
-  rethrow();
-}
-
-void DeepStack::start(unsigned high, unsigned low) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  auto& self = *reinterpret_cast<DeepStack*>(static_cast<std::uintptr_t>(std::uint64_t{high} << 32U | low));
-  entered_stack(nullptr, &self.caller_.bottom, &self.caller_.bytes);
-  self.do_work();
-  leaving_stack(nullptr, self.caller_.bottom, self.caller_.bytes);
-}
-
-void DeepStack::move_over(Side& from, Side& to) {
-  void* saved = nullptr;
-  leaving_stack(&saved, to.bottom, to.bytes);
-  swapcontext(&from.context, &to.context);
-  entered_stack(saved, nullptr, nullptr);
-}
-
-void DeepStack::do_work() noexcept {
-  try {
-    (*std::exchange(work_, nullptr))();
-  } catch (...) {
-    failure_ = std::current_exception();
-  }
-}
-
-void DeepStack::rethrow() {
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  call_->work = &work;
+  move_over(call_->caller, call_->caller_bounds);
+  call_->rethrow();
 }
 
 }  // namespace viewshed

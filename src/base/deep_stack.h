@@ -1,10 +1,6 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
-#include <ucontext.h>
-
-#include <cstddef>
-#include <exception>
 
 namespace viewshed {
 
@@ -25,24 +21,11 @@ class DeepStack {
   void run_outside(absl::FunctionRef<void()> work);
 
  private:
-  /// Where one of the two stacks was left. AddressSanitizer must be told their bounds.
-  struct Side {
-    ucontext_t context{};
-    const void* bottom = nullptr;
-    std::size_t bytes = 0;
-  };
-
-  static void start(unsigned high, unsigned low);
-  static void move_over(Side& from, Side& to);
-  void do_work() noexcept;
-  void rethrow();
+  struct Call;
 
   void* memory_;
-  Side caller_;
-  Side deep_;
-  /// What the side that is entered next should do. Null once `run`'s work has ended.
-  const absl::FunctionRef<void()>* work_ = nullptr;
-  std::exception_ptr failure_;
+  /// The call of `run` that is under way.
+  Call* call_ = nullptr;
 };
 
 }  // namespace viewshed

@@ -3,7 +3,7 @@
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE files CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/parser/*.cpp ${src}/catalog/*.cpp ${src}/resolver/*.cpp
      ${src}/analyzer/*.cpp ${src}/api/engine/*.cpp)
-list(FILTER files EXCLUDE REGEX "/src/(analyzer/migration|resolver/expansion/ansi)/")
+list(FILTER files EXCLUDE REGEX "/src/(analyzer/migration/|base/deep_stack)")
 add_executable(engine_race_test EXCLUDE_FROM_ALL engine/threads_test.cpp ${files})
 viewshed_compile_by_folder(engine_race_test ${files})
 target_include_directories(engine_race_test PRIVATE .)
