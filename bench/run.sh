@@ -17,6 +17,11 @@ if [[ ${2:-} == report ]]; then
   exec tests/integration/python.sh bench/html_report.py "$build/viewshed"
 fi
 
+if [[ ${2:-} == spark ]]; then
+  jar=$(python tools/package/package.py "$build" jar -o "$build/bench/spark")
+  exec tests/integration/python.sh bench/spark_extension.py "$jar" "${VIEWSHED_SHARED:-../shared}"
+fi
+
 if [[ ${2:-} == access ]]; then
   exec python bench/access_audit.py "$build/viewshed" "$build/bench/access"
 fi

@@ -5,7 +5,7 @@
   <groupId>viewshed</groupId>
   <artifactId>viewshed</artifactId>
   <version>0.1.0</version>
-  <description>Expands and checks Hive and Spark views, and offers them to Apache Calcite.</description>
+  <description>Expands and checks Hive and Spark views, for Apache Calcite and in Spark.</description>
 
   <properties>
     <maven.compiler.release>11</maven.compiler.release>
@@ -30,6 +30,31 @@
       <version>1.42.0</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Spark brings these, and only viewshed.spark needs them. -->
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>2.12.18</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>3.3.4</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -45,6 +70,24 @@
             <arg>-Xlint:all,-classfile,-path</arg>
           </compilerArgs>
         </configuration>
+      </plugin>
+      <!-- Spark has no JNA, so the extension loads this copy, which no other class loader sees. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>jna</includeArtifactIds>
+              <includes>com/**/*.class,com/sun/jna/linux-x86-64/*,com/sun/jna/linux-aarch64/*,META-INF/LICENSE,META-INF/AL2.0</includes>
+              <outputDirectory>${project.build.outputDirectory}/viewshed/spark/jna</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <!-- Its tests need the packaged jar, so they are in tests/integration/packages. -->
       <plugin>

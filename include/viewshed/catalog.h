@@ -114,7 +114,7 @@ class Catalog {
 };
 
 /// A live metastore, from which each object is read when it is first needed. `uri` and `settings` are as for a source.
-/// Fails if it cannot be reached. It answers "unknown" about paths and users.
+/// Fails if it cannot be reached. It answers about paths from an index that it refreshes, and "unknown" about users.
 [[nodiscard]] Result<std::shared_ptr<Catalog>> connect_to_metastore(
     std::string_view uri, const std::vector<std::pair<std::string, std::string>>& settings = {});
 

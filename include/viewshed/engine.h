@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -14,6 +15,19 @@
 
 /// What a query planner calls for each query. docs/embedding.md is the guide.
 namespace [[gnu::visibility("default")]] viewshed {
+
+/// A mask or a row filter that binds the user.
+struct Obligation {
+  enum class Kind : std::uint8_t { kMask, kRowFilter };
+  Kind kind = Kind::kMask;
+  /// The table or view that it is on, and, for a mask, the column.
+  std::string table;
+  std::string column;
+  /// The SQL that stands in the column's place, or that rows must pass. Empty if it cannot be applied.
+  std::string expression;
+  /// The policy or function that it comes from.
+  std::string policy;
+};
 
 /// All that a planner needs to know of one statement. Lists of names are sorted.
 struct Analysis {
@@ -35,6 +49,10 @@ struct Analysis {
   /// False if text did not parse or a name did not resolve. There may then be more reads than are listed.
   bool complete = false;
   std::vector<Error> errors;
+  /// As in an `Expansion`.
+  std::string plan;
+  /// The user's masks and row filters. `sql` and `plan` have them in it already.
+  std::vector<Obligation> obligations;
 };
 
 /// Over a warehouse, the engine takes the database, settings and mounts from that.
@@ -48,12 +66,14 @@ struct HostOptions {
 };
 
 struct EngineOptions {
-  /// Nothing leaves `Analysis::sql` empty, for a host that expands views itself.
+  /// Nothing leaves `Analysis::sql` empty, for a host that expands views and applies the obligations itself.
   std::optional<ExpansionStyle> style = ExpansionStyle::kSubquery;
   /// Over a warehouse: how a question's user is checked. Without it, a question with a user is never allowed.
   std::optional<CheckOptions> check;
   /// About how much is remembered. Past it, the cache starts afresh.
   std::size_t cache_bytes = std::size_t{256} << 20U;
+  /// The language of `Analysis::sql`, or a plan in its place.
+  ExpansionLanguage to = ExpansionLanguage::kOwn;
 };
 
 /// Any number of threads may share an engine, and call any member at once. They start no thread, use little of the
@@ -80,6 +100,8 @@ class Engine {
   std::unique_ptr<State> state_;
 };
 
+/// For a terminal: the verdict, its reasons, the obligations and the SQL.
+void write_text(std::ostream& out, const Analysis& analysis);
 /// One line of JSON.
 void write_json(std::ostream& out, const Analysis& analysis);
 

@@ -106,6 +106,8 @@ struct Expansion {
   std::vector<Error> errors;
   /// What was assumed, such as the version of Hive.
   std::vector<std::string> notes;
+  /// With `ExpansionLanguage::kSubstrait`, in the place of `sql`: the plan, in Substrait's JSON form.
+  std::string plan;
 };
 
 /// Whether one statement parses.

@@ -144,9 +144,11 @@ enum class ExpansionLanguage : std::uint8_t {
   kSpark,
   /// Trino's SQL, which is Athena's too.
   kTrino,
+  /// A plan of Substrait, and no SQL.
+  kSubstrait,
 };
 
-/// As `--to` spells it: `spark`, `trino` or `ansi`.
+/// As `--to` spells it: `spark`, `trino`, `ansi` or `substrait`.
 std::optional<ExpansionLanguage> expansion_language_named(std::string_view name);
 
 /// The merged metadata of some sources. A view is resolved when it is first needed, and only once.

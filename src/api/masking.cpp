@@ -102,7 +102,8 @@ void mask(Lineage& lineage, const KnownSecrets& known) {
 }
 
 void mask(Expansion& expansion, const KnownSecrets& known) {
-  auto& [id, estate, sql, errors, notes] = expansion;
+  // The texts of `plan` were searched before it was made.
+  auto& [id, estate, sql, errors, notes, plan] = expansion;
   if (known.occur_in(sql)) {
     sql.clear();
     errors.push_back({std::string(to_string(ProblemCode::kUnsupported)),
@@ -243,10 +244,13 @@ void mask(Graph& graph, const KnownSecrets& known) {
 
 void mask(Analysis& analysis, const KnownSecrets& known) {
   // `sql` is to be run. Its views were seen to hold no secret, and the rest is the caller's own text.
-  auto& [id, verdict, reasons, sql, columns, reads, views, paths, writes, findings, complete, errors] = analysis;
+  auto& [id, verdict, reasons, sql, columns, reads, views, paths, writes, findings, complete, errors, plan,
+         obligations] = analysis;
   mask_all(known, id, verdict, reasons, paths, findings, complete, errors);
   for (auto* names : {&reads, &views, &writes}) mask_names(*names, known);
   for (auto& [name, type] : columns) mask_all(known, name, type);
+  for (auto& [kind, table, column, expression, policy] : obligations)
+    mask_all(known, table, column, expression, policy);
 }
 
 void mask(Plan::Object& object, const KnownSecrets& known) {

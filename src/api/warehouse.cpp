@@ -18,11 +18,11 @@
 #include "api/engine/state.h"
 #include "api/lineages.h"
 #include "api/masking.h"
+#include "api/printing.h"
 #include "api/query_context.h"
 #include "api/view_lookup.h"
 #include "base/parallel.h"
 #include "report/plan_sheets.h"
-#include "resolver/expansion/expansion.h"
 #include "review/changes.h"
 #include "review/fix/fix.h"
 #include "sources/load.h"
@@ -31,16 +31,6 @@
 
 namespace viewshed {
 namespace {
-
-std::optional<resolver::Language> language_of(ExpansionLanguage to) {
-  switch (to) {
-    case ExpansionLanguage::kAnsi: return resolver::Language::kAnsi;
-    case ExpansionLanguage::kSpark: return resolver::Language::kSpark;
-    case ExpansionLanguage::kTrino: return resolver::Language::kTrino;
-    case ExpansionLanguage::kOwn: break;
-  }
-  return std::nullopt;
-}
 
 /// A subject, as the resolver takes it: a view or a statement of one graph; or else the error.
 struct Bound {
@@ -415,23 +405,22 @@ std::vector<Lineage> Warehouse::lineage(std::span<const Subject> subjects, Linea
 std::optional<ExpansionLanguage> expansion_language_named(std::string_view name) {
   if (name == "spark") return ExpansionLanguage::kSpark;
   if (name == "trino") return ExpansionLanguage::kTrino;
+  if (name == "substrait") return ExpansionLanguage::kSubstrait;
   return name == "ansi" ? std::optional(ExpansionLanguage::kAnsi) : std::nullopt;
 }
 
 std::vector<Expansion> Warehouse::expand(std::span<const Subject> subjects, ExpansionStyle style,
                                          ExpansionLanguage to) const {
-  const auto how = style == ExpansionStyle::kCte ? resolver::ExpansionStyle::kCte : resolver::ExpansionStyle::kSubquery;
   std::vector<Expansion> answers;
   state_->run([&] {
     const std::vector<Bound> all = state_->bind_all(subjects);
     const KnownSecrets known = state_->secrets_with(all);
     for (const Bound& bound : all) {
-      resolver::Expansion expansion;
-      const auto expand = [&](const auto& subject) {
-        return resolver::expand(*bound.graph, subject, how, language_of(to));
-      };
+      api::Printed expansion;
+      const auto expand = [&](const auto& subject) { return api::print(*bound.graph, subject, style, to, &known); };
       if (!bound.error) expansion = bound.view != nullptr ? expand(*bound.view) : expand(bound.statement);
-      answers.push_back({.sql = std::move(expansion.sql), .notes = std::move(expansion.notes)});
+      answers.push_back(
+          {.sql = std::move(expansion.sql), .notes = std::move(expansion.notes), .plan = std::move(expansion.plan)});
       state_->finish(answers.back(), bound, expansion.problems);
       api::mask(answers.back(), known);
     }

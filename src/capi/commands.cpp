@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "cli/folder.h"
+#include "host_catalog.h"
 #include "viewshed/write.h"
 
 namespace viewshed::capi {
@@ -220,12 +221,16 @@ ExpansionStyle style_of(Request& request) {
   return request.choice("style", {"subquery", "cte"}) == "cte" ? ExpansionStyle::kCte : ExpansionStyle::kSubquery;
 }
 
+ExpansionLanguage language_of(Request& request) {
+  if (!request.has("to")) return ExpansionLanguage::kOwn;
+  return expansion_language_named(request.choice("to", {"ansi", "spark", "trino", "substrait"}))
+      .value_or(ExpansionLanguage::kOwn);
+}
+
 void call_expand(Call& call) {
   const std::vector<Subject> subjects = subjects_of(call);
   const ExpansionStyle style = style_of(call.request);
-  const ExpansionLanguage to = call.request.has("to")
-                                   ? *expansion_language_named(call.request.choice("to", {"ansi", "spark", "trino"}))
-                                   : ExpansionLanguage::kOwn;
+  const ExpansionLanguage to = language_of(call.request);
   call.request.finish();
   for (const Expansion& expansion : call.warehouse().expand(subjects, style, to)) write_json(call.out, expansion);
 }
@@ -267,7 +272,7 @@ void call_check(Call& call) {
 
 void call_analyze(Call& call) {
   const std::vector<Question> questions = questions_of(call);
-  EngineOptions options{.style = style_of(call.request)};
+  EngineOptions options{.style = style_of(call.request), .to = language_of(call.request)};
   if (call.request.has("expand") && !call.request.flag("expand")) options.style.reset();
   if (const auto model = call.request.text("model")) {
     options.check = CheckOptions{.model = model_of(*model), .compute = call.request.text("compute").value_or("")};
@@ -278,6 +283,8 @@ void call_analyze(Call& call) {
   const Engine& engine = call.handle().engine(options);
   for (const Question& question : questions) write_json(call.out, engine.analyze(question));
 }
+
+void call_invalidate(Call& call) { invalidate(call.handle(), call.request, call.out); }
 
 void call_who(Call& call) {
   const auto text = [&call](const char* key) { return call.request.text(key).value_or(""); };
@@ -327,19 +334,20 @@ void call_rules(Call& call) {
 }
 
 constexpr std::pair<std::string_view, void (*)(Call&)> kCommands[] = {
-    {"audit", call_audit},        //
-    {"fix", call_fix},            //
-    {"lint", call_lint},          //
-    {"plan", call_plan},          //
-    {"lineage", call_lineage},    //
-    {"expand", call_expand},      //
-    {"check", call_check},        //
-    {"who", call_who},            //
-    {"analyze", call_analyze},    //
-    {"parse", call_parse},        //
-    {"snapshot", call_snapshot},  //
-    {"views", call_views},        //
-    {"rules", call_rules},        //
+    {"audit", call_audit},            //
+    {"fix", call_fix},                //
+    {"lint", call_lint},              //
+    {"plan", call_plan},              //
+    {"lineage", call_lineage},        //
+    {"expand", call_expand},          //
+    {"check", call_check},            //
+    {"who", call_who},                //
+    {"analyze", call_analyze},        //
+    {"invalidate", call_invalidate},  //
+    {"parse", call_parse},            //
+    {"snapshot", call_snapshot},      //
+    {"views", call_views},            //
+    {"rules", call_rules},            //
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "cli/program.h"
 #include "commands.h"
+#include "host_catalog.h"
 #include "viewshed/write.h"
 
 namespace viewshed::capi {
@@ -33,6 +34,18 @@ int answer(char** reply, Work work) noexcept {
   }
 }
 
+/// As `answer`, for work that makes a warehouse.
+template <typename Make>
+int hand_over(viewshed_warehouse** warehouse, char** reply, Make make) noexcept {
+  std::unique_ptr<viewshed_warehouse> made;
+  const int status = answer(reply, [&](std::ostream& out) {
+    if (warehouse == nullptr) throw std::invalid_argument("there is nowhere to put the warehouse");
+    made = make(out);
+  });
+  if (warehouse != nullptr) *warehouse = status == VIEWSHED_OK ? made.release() : nullptr;
+  return status;
+}
+
 }  // namespace
 }  // namespace viewshed::capi
 
@@ -41,13 +54,18 @@ namespace capi = viewshed::capi;
 const char* viewshed_version() { return VIEWSHED_VERSION; }
 
 int viewshed_load(const char* request, viewshed_warehouse** warehouse, char** reply) {
-  std::unique_ptr<viewshed_warehouse> loaded;
-  const int status = capi::answer(reply, [&](std::ostream& out) {
-    if (warehouse == nullptr) throw std::invalid_argument("there is nowhere to put the warehouse");
-    loaded = capi::load(capi::Request(capi::parse_request(request)), out);
+  return capi::hand_over(warehouse, reply, [&](std::ostream& out) {
+    return capi::load(capi::Request(capi::parse_request(request)), out);
   });
-  if (warehouse != nullptr) *warehouse = status == VIEWSHED_OK ? loaded.release() : nullptr;
-  return status;
+}
+
+int viewshed_open(const char* request, viewshed_catalog catalog, void* context, viewshed_warehouse** warehouse,
+                  char** reply) {
+  return capi::hand_over(warehouse, reply, [&](std::ostream& out) {
+    auto opened = capi::open(capi::Request(capi::parse_request(request)), catalog, context);
+    out << "{}\n";
+    return opened;
+  });
 }
 
 int viewshed_call(viewshed_warehouse* warehouse, const char* command, const char* request, char** reply) {

@@ -21,8 +21,8 @@ nlohmann::json parse_request(const char* text) {
   }
 }
 
-Request::Request(const nlohmann::json& object) : object_(&object) {
-  if (!object.is_object()) throw std::invalid_argument("the request must be a JSON object");
+Request::Request(const nlohmann::json& object, const char* called) : object_(&object), called_(called) {
+  if (!object.is_object()) throw std::invalid_argument(std::string(called) + " must be a JSON object");
 }
 
 const nlohmann::json* Request::find(const char* key) {
@@ -80,7 +80,9 @@ std::vector<Request> Request::objects(const char* key) {
   const nlohmann::json* value = find(key);
   if (value == nullptr) return {};
   if (!value->is_array() || !std::ranges::all_of(*value, &nlohmann::json::is_object)) refuse(key, "a list of objects");
-  return {value->begin(), value->end()};
+  std::vector<Request> items;
+  for (const nlohmann::json& item : *value) items.emplace_back(item, called_);
+  return items;
 }
 
 std::optional<Id> Request::id() {
@@ -90,9 +92,9 @@ std::optional<Id> Request::id() {
   return value->is_string() ? Id{value->get<std::string>()} : Id{.text = value->dump(), .is_json = true};
 }
 
-Dialect Request::dialect(Dialect otherwise) {
-  if (!has("dialect")) return otherwise;
-  const std::string name = choice("dialect", {"hive", "spark", "trino", "drill"});
+Dialect Request::dialect(Dialect otherwise, const char* key) {
+  if (!has(key)) return otherwise;
+  const std::string name = choice(key, {"hive", "spark", "trino", "drill"});
   if (name == "spark") return Dialect::kSpark;
   if (name == "trino") return Dialect::kTrino;
   return name == "drill" ? Dialect::kDrill : Dialect::kHive;
@@ -108,7 +110,7 @@ std::string Request::choice(const char* key, std::initializer_list<std::string_v
 
 void Request::finish() const {
   for (const auto& item : object_->items()) {
-    if (!asked_.contains(item.key())) throw std::invalid_argument("the request has an unknown key: " + item.key());
+    if (!asked_.contains(item.key())) throw std::invalid_argument(called_ + (" has an unknown key: " + item.key()));
   }
 }
 

@@ -17,8 +17,8 @@ namespace viewshed::capi {
 /// Reads one JSON object of a request. A wrong value is thrown as `std::invalid_argument`; null is as if left out.
 class Request {
  public:
-  /// `object` must outlive this.
-  explicit Request(const nlohmann::json& object);
+  /// `object` must outlive this. `called` is its name in a message.
+  explicit Request(const nlohmann::json& object, const char* called = "the request");
 
   [[nodiscard]] bool has(const char* key) { return find(key) != nullptr; }
   [[nodiscard]] std::optional<std::string> text(const char* key);
@@ -29,7 +29,7 @@ class Request {
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> text_pairs(const char* key);
   [[nodiscard]] std::vector<Request> objects(const char* key);
   [[nodiscard]] std::optional<Id> id();
-  [[nodiscard]] Dialect dialect(Dialect otherwise);
+  [[nodiscard]] Dialect dialect(Dialect otherwise, const char* key = "dialect");
 
   /// One of `choices`, of which the first is the default.
   std::string choice(const char* key, std::initializer_list<std::string_view> choices);
@@ -41,6 +41,7 @@ class Request {
   const nlohmann::json* find(const char* key);
 
   const nlohmann::json* object_;
+  const char* called_;
   std::set<std::string_view> asked_;
 };
 

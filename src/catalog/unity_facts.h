@@ -27,6 +27,8 @@ struct UnityRestriction {
   Securable on;
   ObjectName function;
   Place place;
+  /// What the function is given, after any masked column: names of columns and constants, in SQL.
+  std::vector<std::string> arguments;
 };
 
 struct UnityTag {
@@ -53,6 +55,8 @@ struct UnityPolicy {
   /// The alias of the columns that it masks. Empty for a row filter.
   std::string masked;
   Place place;
+  /// As in `UnityRestriction`, with aliases for the names.
+  std::vector<std::string> arguments;
 };
 
 struct SharedObject {

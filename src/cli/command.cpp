@@ -10,6 +10,7 @@ std::span<const Command> commands() {
       fix_command(),          //
       who_command(),          //
       check_command(),        //
+      analyze_command(),      //
       lineage_command(),      //
       expand_command(),       //
       parse_command(),        //

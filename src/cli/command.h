@@ -111,6 +111,7 @@ struct Command {
 Command audit_command();
 Command fix_command();
 Command check_command();
+Command analyze_command();
 Command who_command();
 Command lineage_command();
 Command expand_command();

@@ -28,9 +28,9 @@ void write_text(std::ostream& out, const Parse& parse) {
 }
 
 void write_sql(std::ostream& out, const Expansion& expansion, SqlLayout layout) {
-  if (layout.in_script) {
-    out << "-- " << one_line(name_of(expansion.id)) << (expansion.sql.empty() ? ": not expanded\n" : "\n");
-  }
+  const bool is_expanded = !expansion.sql.empty() || !expansion.plan.empty();
+  if (layout.in_script) out << "-- " << one_line(name_of(expansion.id)) << (is_expanded ? "\n" : ": not expanded\n");
+  if (!expansion.plan.empty()) out << expansion.plan << '\n';
   if (expansion.sql.empty()) return;
   if (layout.for_terminal) {
     out << report::lines(expansion.sql);

@@ -222,12 +222,23 @@ void write_json(std::ostream& out, const Lineage& lineage) {
   out << dump(json) << '\n';
 }
 
+namespace {
+
+/// A plan is JSON already, and all in ASCII.
+std::string dump_with_plan(const Json& answer, const std::string& plan) {
+  std::string text = dump(answer);
+  if (!plan.empty()) text.insert(text.size() - 1, R"(,"plan":)" + plan);
+  return text;
+}
+
+}  // namespace
+
 void write_json(std::ostream& out, const Expansion& expansion) {
   Json json = answer_to(expansion.id, expansion.estate);
   set_if_any(json, "sql", expansion.sql);
   json["errors"] = array_of(expansion.errors);
   if (!expansion.notes.empty()) json["notes"] = expansion.notes;
-  out << dump(json) << '\n';
+  out << dump_with_plan(json, expansion.plan) << '\n';
 }
 
 void write_json(std::ostream& out, const Decision& decision) {
@@ -250,10 +261,19 @@ void write_json(std::ostream& out, const Analysis& analysis) {
   json["views"] = analysis.views;
   json["paths"] = array_of(analysis.paths);
   set_if_any(json, "writes", analysis.writes);
+  Json& obligations = json["obligations"] = Json::array();
+  for (const Obligation& obligation : analysis.obligations) {
+    Json each = {{"kind", obligation.kind == Obligation::Kind::kMask ? "mask" : "row-filter"},
+                 {"table", obligation.table}};
+    set_if_any(each, "column", obligation.column);
+    set_if_any(each, "expression", obligation.expression);
+    set_if_any(each, "policy", obligation.policy);
+    obligations.push_back(std::move(each));
+  }
   json["findings"] = array_of(analysis.findings);
   json["complete"] = analysis.complete;
   json["errors"] = array_of(analysis.errors);
-  out << dump(json) << '\n';
+  out << dump_with_plan(json, analysis.plan) << '\n';
 }
 
 void write_json(std::ostream& out, const Parse& parse) {

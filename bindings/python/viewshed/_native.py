@@ -6,11 +6,15 @@ import ctypes
 import json
 import os
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+# The statuses of a look-up, and the callback that gives one.
+FOUND, NOT_FOUND, UNKNOWN, FAILED = 1, 2, 3, 4
+_Catalog = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, c_void_p)
 
 
 class ViewshedError(Exception):
@@ -23,6 +27,8 @@ def _library() -> ctypes.CDLL:
     signatures: dict[str, tuple[Any, list[Any]]] = {
         "viewshed_version": (c_char_p, []),
         "viewshed_load": (c_int, [c_char_p, POINTER(c_void_p), POINTER(c_void_p)]),
+        "viewshed_open": (c_int, [c_char_p, _Catalog, c_void_p, POINTER(c_void_p), POINTER(c_void_p)]),
+        "viewshed_answer": (None, [c_void_p, c_int, c_char_p]),
         "viewshed_call": (c_int, [c_void_p, c_char_p, c_char_p, POINTER(c_void_p)]),
         "viewshed_diff": (c_int, [c_void_p, c_void_p, c_char_p, POINTER(c_void_p)]),
         "viewshed_free": (None, [c_void_p]),
@@ -54,14 +60,28 @@ def _take(status: int, reply: c_void_p) -> str:
 
 
 class Handle:
-    """Loaded metadata, which is freed with the last reference to it."""
+    """Loaded metadata or a live catalog, which is freed with the last reference to it."""
 
-    def __init__(self, request: Mapping[str, object]) -> None:
+    def __init__(self, request: Mapping[str, object], function: str = "viewshed_load", *arguments: object) -> None:
+        # A callback among them lasts only as long as something refers to it.
+        self._arguments = arguments
         self.pointer, reply = c_void_p(), c_void_p()
-        status = _library().viewshed_load(_encode(request), byref(self.pointer), byref(reply))
+        status = getattr(_library(), function)(_encode(request), *arguments, byref(self.pointer), byref(reply))
         # At exit a daemon thread may still be in a call.
         weakref.finalize(self, _library().viewshed_close, self.pointer).atexit = False  # type: ignore[misc]
         self.problems = json.loads(_take(status, reply))
+
+    @classmethod
+    def open(cls, request: Mapping[str, object], ask: Callable[[str, str], tuple[int, str]] | None) -> Handle:
+        """`ask` takes a question and its request, and gives a status and its text. A metastore needs none."""
+        if ask is None:
+            return cls(request, "viewshed_open", _Catalog(), None)
+
+        def answer(_context: int, question: bytes, about: bytes, lookup: int) -> None:
+            status, text = ask(question.decode(), about.decode())
+            _library().viewshed_answer(lookup, status, text.encode(errors="replace"))
+
+        return cls(request, "viewshed_open", _Catalog(answer), None)
 
 
 def call(handle: Handle | None, command: str, **request: object) -> str:

@@ -32,7 +32,7 @@ from .results import (
 
 Dialect = Literal["hive", "spark", "trino", "drill"]
 Model = Literal["databricks", "sql-standard", "storage", "ranger", "lake-formation"]
-Language = Literal["spark", "trino", "ansi"]
+Language = Literal["spark", "trino", "ansi", "substrait"]
 Target = Literal["unity-catalog", "trino", "lake-formation", "direct-read", "drill"]
 Style = Literal["subquery", "cte"]
 FilePath = Union[str, "os.PathLike[str]"]
@@ -300,7 +300,7 @@ class Warehouse:
         estate: str | None = None,
     ) -> Rows[Expansion]: ...
     def expand(self, view: str | None = None, **what: Any) -> Expansion | Rows[Expansion]:
-        """The same, as SQL that names no view."""
+        """The same, as SQL or a plan of Substrait that names no view."""
         return self._about(Expansion, "expand", view=view, **what)
 
     @overload
@@ -358,13 +358,14 @@ class Warehouse:
         compute: str | None = None,
         expand: bool = True,
         style: Style = "subquery",
+        to: Language | None = None,
         dialect: Dialect | None = None,
         estate: str | None = None,
     ) -> Analysis:
         """A statement's expansion, columns, reads, findings and verdict. With no user, that is about bypasses alone."""
         question = {"query": query, "database": database, "user": user, "role": role, "model": model}
         options = {"compute": compute, "expand": expand, "style": style, "dialect": dialect, "estate": estate}
-        reply = call(self._handle, "analyze", **question, **options)
+        reply = call(self._handle, "analyze", **question, **options, to=to)
         return from_json(Analysis, json.loads(reply))
 
     def parse(

@@ -344,13 +344,25 @@ class Lineage(Record):
 
 @dataclass(frozen=True)
 class Expansion(Record):
-    """`sql` is None if there is no expansion, and `errors` says why."""
+    """`sql` is None if there is no expansion, and `errors` says why. With `to="substrait"`, `plan` takes its place."""
 
     id: Any
     estate: Optional[str]
     sql: Optional[str]
     errors: Rows[Error]
     notes: list[str]
+    plan: Optional[dict[str, Any]] = None
+
+
+@dataclass(frozen=True)
+class Obligation(Record):
+    """A mask or a row filter that binds the user. It has no `expression` if it cannot be applied."""
+
+    kind: Literal["mask", "row-filter"]
+    table: str
+    column: Optional[str]
+    expression: Optional[str]
+    policy: Optional[str]
 
 
 @dataclass(frozen=True)
@@ -366,9 +378,11 @@ class Analysis(Record):
     views: list[str]
     paths: Rows[PathRead]
     writes: list[str]
+    obligations: Rows[Obligation]
     findings: Rows[Finding]
     complete: bool
     errors: Rows[Error]
+    plan: Optional[dict[str, Any]] = None
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ _ANSWER = {
     "verdict": "string",
     "reasons": "array<string>",
 }
-_BYPASS_RULES = ("uri-bypasses-table-acl", "uri-bypasses-mount")
+_BYPASS_RULES = ("uri-bypasses-table-acl", "uri-bypasses-mount", "tables-share-files")
 _NOT_ANALYZED = "not-analyzed"
 
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/access/applied/apply.h"
 #include "analyzer/access/request.h"
 #include "base/wording.h"
 #include "catalog/glob.h"
@@ -294,9 +295,13 @@ void Authorizer::expect(std::span<const Identity> identities) {
   }
 }
 
-Decision Authorizer::decide(const Identity& written, const resolver::Statement& statement) {
+Decision Authorizer::decide(const Identity& written, const resolver::Statement& statement, Enforcement* enforcement) {
   const Identity identity = normalized(written);
-  if (const std::string wrong = fault(); !wrong.empty()) return {.reasons = {wrong}};
+  const auto undecided = [enforcement](const std::string& why) {
+    if (enforcement != nullptr) enforcement->obstacles = {why};
+    return Decision{.reasons = {why}};
+  };
+  if (const std::string wrong = fault(); !wrong.empty()) return undecided(wrong);
   expect({&identity, 1});
   if (controls_.empty()) {
     const std::vector<Identity> identities(identities_.begin(), identities_.end());
@@ -311,7 +316,7 @@ Decision Authorizer::decide(const Identity& written, const resolver::Statement& 
   const Principals& principals = control.principals();
   const Principals::Match match = principals.identify(identity);
   if (match.holds_role != Verdict::kAllow && identity.role.empty()) {
-    return {.reasons = {absl::StrCat("several ARNs end in ", identity.user, "; give the whole one")}};
+    return undecided(absl::StrCat("several ARNs end in ", identity.user, "; give the whole one"));
   }
   Authorization authorization(control, graph_, match, statement.syntax.dialect);
   if (match.holds_role != Verdict::kAllow) {
@@ -322,6 +327,14 @@ Decision Authorizer::decide(const Identity& written, const resolver::Statement& 
   }
   const Request request = request_of(statement, graph_, facts_);
   authorization.judge(request);
+  if (enforcement != nullptr) {
+    // A request resolves only the text that it takes its reads from.
+    std::optional<resolver::Summary> whole;
+    if (request.reads.empty() || request.explains) whole = graph_.resolve(statement);
+    const resolver::Summary& root = whole ? *whole : request.text->summary;
+    *enforcement = root.complete ? apply_policies(statement, root, graph_, control, {principals, match})
+                                 : Enforcement{.is_unresolved = true};
+  }
   Decision decision = std::move(authorization).finish(options_.gaps.touching(request, principals, match.in_full));
   if (std::string warning = warning_about(identity, std::array{&principals}); !warning.empty())
     decision.warnings = {std::move(warning)};

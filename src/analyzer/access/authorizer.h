@@ -12,6 +12,8 @@
 
 namespace viewshed::analyzer::access {
 
+struct Enforcement;
+
 struct AuthorizerOptions {
   Model model{};
   bool filter_listings = false;
@@ -32,8 +34,8 @@ class Authorizer {
   /// Grants are indexed anew for each identity that neither the facts nor this call has named.
   void expect(std::span<const Identity> identities);
 
-  /// Its reasons may hold secrets.
-  Decision decide(const Identity& written, const resolver::Statement& statement);
+  /// Its reasons may hold secrets. `enforcement`, if given, gets the statement with the user's policies applied.
+  Decision decide(const Identity& written, const resolver::Statement& statement, Enforcement* enforcement = nullptr);
 
  private:
   [[nodiscard]] Identity normalized(Identity identity) const;

@@ -127,6 +127,22 @@ struct Restriction {
   bool hides = true;
 };
 
+/// What a mask or a row filter does for one reader.
+struct Treatment {
+  /// In lower case. Empty for a row filter, and `kOtherColumns` for a mask that may be on any column.
+  std::string column;
+  /// The name of the policy or function.
+  std::string policy;
+  /// An expression over the object's columns.
+  std::string sql;
+  Dialect dialect = Dialect::kHive;
+  /// In the place of `sql`: a SQL function, and its arguments, which are names of columns and constants in Spark SQL.
+  const catalog::Function* function = nullptr;
+  std::vector<std::string> arguments;
+  /// Why it cannot be applied. Empty if it can.
+  std::string obstacle;
+};
+
 /// One thing that a catalog policy states about reading an object, as it is written.
 struct AccessRule {
   enum class Kind : std::uint8_t { kGrant, kColumnGrant, kDeny, kMask, kRowFilter };
@@ -165,6 +181,8 @@ class CatalogPolicy : public Part {
 
   /// Those of the object's own policies or text.
   virtual std::vector<Restriction> restrictions_on(const Object& /*object*/) { return {}; }
+  /// Those of its policies that may bind the reader. Asked only if the object has restrictions, or tags are lacking.
+  virtual std::vector<Treatment> treatments_of(const Object& /*object*/, PrincipalId /*reader*/) { return {}; }
   /// Those whom a rule singles out to refuse them the object.
   virtual PrincipalSet denied(const Object& /*object*/) { return {}; }
   /// Those who may create a table in some database.

@@ -81,6 +81,8 @@ class Principals {
   [[nodiscard]] bool means_everyone(const catalog::Principal& principal) const {
     return naming_.means_everyone(principal);
   }
+  /// Whether a source gives every group's members.
+  [[nodiscard]] bool knows_groups() const { return groups_are_known_; }
   [[nodiscard]] bool lacks_memberships() const { return !unsure_.empty(); }
   /// Stand-ins for the groups and roles to which an export of memberships gives nobody, perhaps by omission.
   [[nodiscard]] const PrincipalSet& memberless() const { return memberless_; }

@@ -29,16 +29,19 @@ class ViewChecks {
   /// The view's readers whom a mask or row filter beneath it binds, given those whom it binds on its own object.
   PrincipalSet bound_through(const resolver::Summary& view, const PrincipalSet& bound);
 
- private:
   using Execution = ViewSecurity::Execution;
+  Execution execution_of(const resolver::Summary& view);
 
+  /// The checks that apply to a view that one of these names.
+  ViewChecks& checks_of(const resolver::Summary& lower);
+
+ private:
   struct Passing {
     /// Those who pass for themselves, and those who pass for the readers of a view that runs as them.
     Audience own;
     Audience lent;
   };
 
-  Execution execution_of(const resolver::Summary& view);
   Audience passes(const resolver::Summary& view, const Object& object, const Columns& columns, bool lends,
                   Explanation* why);
   Audience passes(const resolver::Summary& view, const Execution& execution, const resolver::Input& input, bool lends,
@@ -48,8 +51,6 @@ class ViewChecks {
   [[nodiscard]] Passing for_readers(const Execution& execution, Passing inside) const;
   Passing judge(const resolver::Summary& view);
   const Passing& beneath(const resolver::Summary& root);
-  /// The checks that apply to a view that one of these names.
-  ViewChecks& checks_of(const resolver::Summary& lower);
 
   AccessControl& control_;
   ViewSecurity& security_;

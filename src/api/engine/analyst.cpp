@@ -6,6 +6,7 @@
 #include "analyzer/excerpts.h"
 #include "analyzer/verdict.h"
 #include "api/lineages.h"
+#include "api/printing.h"
 #include "base/known_secrets.h"
 #include "resolver/expansion/rewrite.h"
 #include "resolver/graph_walk.h"
@@ -216,6 +217,14 @@ std::optional<Analysis> Analyst::analyze(const resolver::Statement& statement, s
   analysis.complete = problems.empty();
   if (!root.complete || !style) return analysis;
 
+  if (backend_.language != ExpansionLanguage::kOwn) {
+    if (!lookups_.adopt_needs()) return std::nullopt;
+    api::Printed printed = api::print(graph_, statement, *style, backend_.language);
+    analysis.sql = std::move(printed.sql);
+    analysis.plan = std::move(printed.plan);
+    std::ranges::move(excerpts.errors_of(printed.problems), std::back_inserter(analysis.errors));
+    return analysis;
+  }
   std::optional<resolver::Expansion> expansion = expand(
       rewrite, style == ExpansionStyle::kCte ? resolver::ExpansionStyle::kCte : resolver::ExpansionStyle::kSubquery);
   if (!expansion) return std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <atomic>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +15,7 @@
 #include "api/query_context.h"
 #include "catalog/aliases.h"
 #include "catalog/warehouse.h"
+#include "sources/metastore/path_index.h"
 #include "viewshed/catalog.h"
 
 namespace viewshed::engine {
@@ -31,11 +34,16 @@ struct Backend {
   /// Exactly one of the two is set.
   Catalog* host = nullptr;
   const catalog::Estate* estate = nullptr;
+  /// Answers for the host about paths, if it is set. The cache holds no such answer from before `index_period`.
+  sources::metastore::PathIndex* index = nullptr;
+  std::atomic<std::int64_t> index_period = 0;
   /// For a host: only its settings and mounts.
   const catalog::EstateFacts& facts;
   std::vector<std::string> aliases;
   const KnownSecrets* secrets = nullptr;
   catalog::FileSystems file_systems;
+  /// What statements are printed in.
+  ExpansionLanguage language = ExpansionLanguage::kOwn;
   api::QueryContext queries;
   analyzer::access::SharedAccess access;
   Cache cache;

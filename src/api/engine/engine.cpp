@@ -3,14 +3,18 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <stdexcept>
 
 #include "analyzer/access/authorizer.h"
 #include "analyzer/verdict.h"
 #include "api/engine/analyst.h"
+#include "api/engine/commands.h"
 #include "api/engine/host_access.h"
 #include "api/engine/host_objects.h"
+#include "api/engine/indexed_catalog.h"
+#include "api/engine/policies.h"
 #include "api/engine/state.h"
 #include "api/masking.h"
 #include "api/view_lookup.h"
@@ -32,8 +36,25 @@ std::vector<std::string> prefixes_for(std::string_view name, std::string_view da
     prefixes.push_back(engine::key_of(kind, ObjectName::of(parts.size() == 1 ? database : above, parts.back())));
     engine::append_key_part(prefixes.emplace_back(engine::key_prefix(kind)),
                             absl::AsciiStrToLower(absl::StrJoin(parts, ".")));
+    // The first of three parts may be an alias of this catalog.
+    if (parts.size() == 3) prefixes.push_back(engine::key_of(kind, ObjectName::of(parts[1], parts[2])));
   }
   return prefixes;
+}
+
+/// Nothing if `name` may stand for several.
+std::optional<ObjectName> one_table(std::string_view name) {
+  const std::vector<std::string> parts = api::parts_of(name);
+  if (parts.size() != 2 || std::ranges::any_of(parts, &std::string::empty)) return std::nullopt;
+  return ObjectName::of(parts.front(), parts.back());
+}
+
+void forget_paths_of_earlier_periods(engine::Backend& backend) {
+  if (backend.index == nullptr) return;
+  const std::int64_t period = backend.index->period();
+  if (period <= backend.index_period) return;
+  backend.cache.drop(std::array{engine::key_prefix(KeyKind::kPath)});
+  backend.index_period = period;
 }
 
 /// The caller gets back the secrets that it wrote itself, and no others.
@@ -70,7 +91,9 @@ Engine::State::State(std::shared_ptr<Catalog> host, const HostOptions& host_opti
   if (host == nullptr) return;
   for (const catalog::Property& setting : host_facts_.settings) host_secrets_.learn_setting(setting.key, setting.value);
   engine::Backend& backend = backends_.emplace_back(host_facts_, database_, options_.cache_bytes);
+  backend.language = options_.to;
   backend.host = host.get();
+  backend.index = engine::IndexedCatalog::index_of(host);
   backend.secrets = secrets_;
   backend.file_systems = catalog::FileSystems(host_facts_);
   owner_ = std::move(host);
@@ -88,6 +111,7 @@ Engine::State::State(std::shared_ptr<const void> owner, const catalog::Warehouse
     engine::Backend& backend = backends_.emplace_back(estate->facts(), database_, options_.cache_bytes, estate.get());
     backend.secrets = secrets_;
     backend.file_systems = estate->file_systems();
+    backend.language = options_.to;
   }
 }
 
@@ -120,11 +144,12 @@ engine::Backend& Engine::State::backend_of(const std::string& estate) {
 }
 
 Decision Engine::State::check_user(Session& session, const engine::Backend& backend, const Question& question,
-                                   const resolver::Statement& statement) const {
+                                   const resolver::Statement& statement,
+                                   analyzer::access::Enforcement& enforcement) const {
   if (!options_.check) return {.reasons = {"the engine was given no access model to check a user by"}};
   Session::Checks& checks =
       session.checks.try_emplace(backend.estate, *warehouse_, *backend.estate, *options_.check).first->second;
-  return checks.authorizer.decide({question.user, question.role}, statement);
+  return checks.authorizer.decide({question.user, question.role}, statement, &enforcement);
 }
 
 Analysis Engine::State::analyze(const Question& question, KnownSecrets& known) {
@@ -132,27 +157,39 @@ Analysis Engine::State::analyze(const Question& question, KnownSecrets& known) {
   engine::Backend& backend = backend_of(question.query.estate);
   std::optional<Analysis> analysis;
   in_session([&](Session& session) {
+    forget_paths_of_earlier_periods(backend);
     resolver::Statement statement = backend.queries.statement_of(question.query);
     if (!question.database.empty()) statement.database = absl::AsciiStrToLower(question.database);
     known.learn_from(statement.text.text());
+    analyzer::access::Enforcement enforcement;
+    const Decision by_model = question.user.empty() || backend.host != nullptr
+                                  ? Decision()
+                                  : check_user(session, backend, question, statement, enforcement);
+    // The analyst's expansions are shared between users, so it makes none that a policy would change.
+    const bool is_personal = engine::is_personal(enforcement);
+    const std::optional<ExpansionStyle> style = is_personal ? std::nullopt : options_.style;
     const auto check = [&](const resolver::BoundText& text, const engine::Lookups& lookups) {
       Decision decision{.verdict = Verdict::kAllow};
       if (!question.user.empty()) {
-        decision = backend.host != nullptr ? engine::ask_host_about(question.user, text, lookups)
-                                           : check_user(session, backend, question, statement);
+        decision = backend.host != nullptr ? engine::ask_host_about(question.user, text, lookups) : by_model;
       } else if (!question.role.empty()) {
         decision = {.reasons = {"a role is checked only for a user"}};
       }
       if (!doubt_.empty() && decision.verdict == Verdict::kAllow) analyzer::hold(decision, Verdict::kUnknown, doubt_);
       return decision;
     };
-    analysis =
-        engine::Analyst(backend, session.stack, cache_is_sound_).analyze(statement, options_.style, check, known);
-    if (!analysis)
-      analysis = engine::Analyst(backend, session.stack, false).analyze(statement, options_.style, check, known);
+    analysis = engine::Analyst(backend, session.stack, cache_is_sound_).analyze(statement, style, check, known);
+    if (!analysis) analysis = engine::Analyst(backend, session.stack, false).analyze(statement, style, check, known);
+    if (analysis && is_personal) engine::enforce(std::move(enforcement), options_, known, *analysis);
+    if (analysis && analysis->verdict != Verdict::kAllow) {
+      const bool may_allow = question.user.empty() && question.role.empty() && doubt_.empty();
+      judge_command(statement, engine::Lookups(backend, session.stack, cache_is_sound_), may_allow, *analysis);
+    }
     if (analysis && !doubt_.empty()) analysis->complete = false;
-    if (analysis && !analysis->sql.empty() && variables_add_secret(question.query.sql, statement.text.text(), known)) {
+    if (analysis && !(analysis->sql.empty() && analysis->plan.empty()) &&
+        variables_add_secret(question.query.sql, statement.text.text(), known)) {
       analysis->sql.clear();
+      analysis->plan.clear();
       analysis->errors.push_back(
           {std::string(to_string(ProblemCode::kUnsupported)),
            absl::StrCat("a variable holds a secret, so the text is not handed out; ", kSecretAdvice)});
@@ -168,6 +205,8 @@ std::size_t Engine::State::invalidate(std::optional<std::string_view> name) noex
     in_session([&](Session& /*session*/) {
       const std::vector<std::string> prefixes = name ? prefixes_for(*name, database_) : std::vector<std::string>{""};
       for (engine::Backend& backend : backends_) {
+        // The index goes first, or the cache could be filled again from the old one.
+        if (backend.index != nullptr) backend.index->forget(name ? one_table(*name) : std::nullopt);
         for (const engine::EntryPtr& entry : backend.cache.drop(prefixes)) {
           if (entry->key.starts_with(static_cast<char>(KeyKind::kView))) ++views;
         }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "catalog/warehouse.h"
+#include "sources/metastore/reader.h"
 
 namespace viewshed::engine {
 namespace {
@@ -21,7 +22,10 @@ std::vector<sources::metastore::StoredColumn> stored_columns(const std::vector<C
 
 catalog::EstateFacts facts_of(const HostOptions& host) {
   catalog::EstateFacts facts;
-  for (const auto& [key, value] : host.settings) facts.settings.push_back({key, value});
+  for (const auto& [key, value] : host.settings) {
+    // These can hold the host's own credentials, and a query could read them as variables.
+    if (!sources::metastore::is_connection_setting(key)) facts.settings.push_back({key, value});
+  }
   if (!host.mounts) return facts;
   facts.is_databricks = facts.has_mount_table = true;
   for (const auto& [mount_point, source] : *host.mounts) facts.mounts.push_back({mount_point, source});

@@ -49,6 +49,8 @@ struct Lookups::FunctionEntry : Entry {
 struct Lookups::PathEntry : Entry {
   using Entry::Entry;
   std::optional<std::vector<catalog::TableOverlap>> found;
+  /// Holds the tables of `found`, if they come from an index.
+  std::shared_ptr<const catalog::Warehouse> indexed;
   std::string failure;
 };
 
@@ -177,7 +179,18 @@ std::optional<std::vector<catalog::TableOverlap>> Lookups::tables_overlapping(co
   return overlaps;
 }
 
+bool Lookups::fetch_from_index(const catalog::ResolvedPath& path, PathEntry& entry) const {
+  const auto contents = backend_.index->contents(backend_.facts);
+  entry.failure = contents.ok() ? contents->gap : std::string(contents.status().message());
+  if (!contents.ok()) return false;
+  entry.indexed = contents->tables;
+  entry.found = entry.indexed->estates().front()->tables_overlapping(path);
+  if (entry.found && entry.found->empty() && !entry.failure.empty()) entry.found.reset();
+  return entry.failure.empty();
+}
+
 bool Lookups::fetch(const catalog::ResolvedPath& path, PathEntry& entry) const {
+  if (backend_.index != nullptr) return fetch_from_index(path, entry);
   bool is_whole = true;
   std::set<ObjectName> names;
   for (const catalog::ResolvedPath::Target& target : path.targets) {

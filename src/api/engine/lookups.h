@@ -71,6 +71,7 @@ class Lookups final : public catalog::Catalog {
   bool fetch(const ObjectName& name, RelationEntry& entry) const;
   bool fetch(const ObjectName& name, FunctionEntry& entry) const;
   bool fetch(const catalog::ResolvedPath& path, PathEntry& entry) const;
+  bool fetch_from_index(const catalog::ResolvedPath& path, PathEntry& entry) const;
   void doubt(std::string_view about, std::string_view why) const;
 
   Backend& backend_;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/access/applied/enforcement.h"
 #include "api/engine/backend.h"
 #include "base/deep_stack.h"
 #include "base/known_secrets.h"
@@ -44,7 +45,7 @@ class Engine::State {
 
   engine::Backend& backend_of(const std::string& estate);
   Decision check_user(Session& session, const engine::Backend& backend, const Question& question,
-                      const resolver::Statement& statement) const;
+                      const resolver::Statement& statement, analyzer::access::Enforcement& enforcement) const;
 
   std::shared_ptr<const void> owner_;
   std::string database_;

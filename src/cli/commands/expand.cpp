@@ -42,13 +42,12 @@ Command expand_command() {
           .summary = "Replace views by their definitions",
           .operands = Operands::kOptionalSources,
           .formats = {"sql", "jsonl"},
-          .flags =
-              subject_flags({{.name = "--style",
-                              .help = "Write each view as a subquery (the default), or once as a CTE",
-                              .choices = {"subquery", "cte"}},
-                             {.name = "--to",
-                              .help = "Translate to Spark, to Trino and Athena, or to standard SQL as Calcite reads it",
-                              .choices = {"spark", "trino", "ansi"}}}),
+          .flags = subject_flags({{.name = "--style",
+                                   .help = "Write each view as a subquery (the default), or once as a CTE",
+                                   .choices = {"subquery", "cte"}},
+                                  {.name = "--to",
+                                   .help = "Translate to Spark, Trino and Athena, standard SQL, or a plan of Substrait",
+                                   .choices = {"spark", "trino", "ansi", "substrait"}}}),
           .examples = {"ddl/ --query 'SELECT * FROM mart.report' --style cte", "ddl/ --view mart.report --to trino"},
           .run = run_expand};
 }

@@ -10,6 +10,7 @@
 #include <array>
 
 #include "catalog/aliases.h"
+#include "resolver/binding/substitution.h"
 #include "resolver/binding/suffixes.h"
 #include "resolver/path_schema.h"
 
@@ -216,8 +217,11 @@ std::uint32_t InputList::add_view(const catalog::View& view, Span span) { return
 std::uint32_t InputList::add_found(const catalog::RelationLookup& found, Span span) {
   const void* object = found.table != nullptr ? static_cast<const void*>(found.table) : found.view;
   const auto [entry, is_new] = objects_.try_emplace(object);
-  if (is_new) entry->second = append({.table = found.table, .span = span}, found.view);
-  return entry->second;
+  if (!is_new) return entry->second;
+  const auto* substituting = text_.as_run != nullptr ? dynamic_cast<const SubstitutingCatalog*>(&catalog_) : nullptr;
+  if (const catalog::View* other = substituting != nullptr ? substituting->substitute(text_.as_run, object) : nullptr)
+    return entry->second = append({.span = span}, other);
+  return entry->second = append({.table = found.table, .span = span}, found.view);
 }
 
 std::uint32_t InputList::add_missing(const ObjectName& name, Span span) {

@@ -130,11 +130,33 @@ Sql write_recoding(Writer& writer, Sqls& arguments, const Type& type) {
 
 enum class Masked : std::uint8_t { kAll, kFirst, kLast, kAllButFirst, kAllButLast };
 
+/// As Ranger's masks do.
+bool masks_all_with_x(std::span<const Sql> letters) {
+  return letters.size() > 3 && letters[3].integer_value() == -1 &&
+         std::ranges::all_of(letters.first(3), [](const Sql& letter) { return letter.string_value() == "x"; });
+}
+
+/// Only the first day of the first month, with the year kept.
+Sql write_date_mask(Writer& writer, Sqls& arguments, const Type& type) {
+  constexpr std::array<std::int64_t, 3> kDayMonthYear = {1, 0, -1};
+  if (type.kind() != Kind::kDate ||
+      !std::ranges::equal(std::span(arguments).last(3), kDayMonthYear, {}, &Sql::integer_value))
+    return writer.decline_for(arguments);
+  return writer.write({"~trunc($1, 'YEAR')", "date_trunc('year', $1)"}, {arguments[0]}, type);
+}
+
 template <Masked kPart>
 Sql write_mask(Writer& writer, Sqls& arguments, const Type& type) {
   constexpr std::int64_t kUsualCount = 4;
   if (type.kind() != Kind::kString) return writer.decline_for(arguments);
+  // After any count come what capitals, small letters, digits and the rest become. The others are not for text.
+  const std::size_t first = kPart == Masked::kAll ? 1 : 2;
+  const bool states_letters = arguments.size() > first;
+  if (states_letters && !masks_all_with_x(std::span(arguments).subspan(first))) return writer.decline_for(arguments);
   const auto mask = [&](const Sql& text) {
+    if (states_letters)
+      return writer.write({"~mask($1, 'x', 'x', 'x')", "regexp_replace($1, '[\\p{Lu}\\p{Ll}\\p{Nd}]', 'x')"}, {text},
+                          type);
     return writer.write(
         {"~mask($1)",
          "regexp_replace(regexp_replace(regexp_replace($1, '\\p{Lu}', 'X'), '\\p{Ll}', 'x'), '\\p{Nd}', 'n')"},
@@ -295,11 +317,12 @@ constexpr Rule kTextRules[] = {
       "AS $T)"}},
     {kHiveOrSpark, "chr", "l", kNotStandard, write_character},
     {kFromHive, "printf", "c|o+", {"=", "-it formats numbers and NULL in its own way"}},
-    {kFromHive, "mask", "t", kNotStandard, write_mask<Masked::kAll>},
+    {kFromHive, "mask", "t|ccckckkk", kNotStandard, write_mask<Masked::kAll>},
+    {kFromHive, "mask", "occckckkk", kNotStandard, write_date_mask},
     {kFromHive, "mask_first_n", "t|z", kNotStandard, write_mask<Masked::kFirst>},
     {kFromHive, "mask_last_n", "t|z", kNotStandard, write_mask<Masked::kLast>},
-    {kFromHive, "mask_show_first_n", "t|z", kNotStandard, write_mask<Masked::kAllButFirst>},
-    {kFromHive, "mask_show_last_n", "t|z", kNotStandard, write_mask<Masked::kAllButLast>},
+    {kFromHive, "mask_show_first_n", "t|zccckc", kNotStandard, write_mask<Masked::kAllButFirst>},
+    {kFromHive, "mask_show_last_n", "t|zccckc", kNotStandard, write_mask<Masked::kAllButLast>},
     {kHive2, "mask_hash", "t", {"md5($1)", "lower(to_hex(md5(to_utf8($1))))"}},
 
     // Regular expressions.

@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
@@ -71,8 +72,11 @@ class InformationSchema {
     if (name.size() == 1)
       name = {text_in(row, {"mask_catalog", "filter_catalog"}), text_in(row, {"mask_schema", "filter_schema"}),
               name[0]};
-    records_.access().unity_restrictions.push_back(
-        {std::move(on), unity_securable("FUNCTION", name).value_or(Securable()).object, file_.place_of(row)});
+    std::vector<std::string> arguments =
+        absl::StrSplit(text_in(row, {"using_columns", "target_columns"}), ',', absl::SkipWhitespace());
+    records_.access().unity_restrictions.push_back({std::move(on),
+                                                    unity_securable("FUNCTION", name).value_or(Securable()).object,
+                                                    file_.place_of(row), std::move(arguments)});
   }
 
   void read_shared(const Value& row, Securable on) {

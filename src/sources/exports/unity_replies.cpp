@@ -179,7 +179,6 @@ class UnityReplies {
       return value.ignore_all();
     }
     value.ignore({"governed_tags", "policy_type"});
-    options.ignore({"using"});
     const auto on = securable_in(value, value["on_securable_type"].text, value["on_securable_fullname"].text);
     if (!on) return;
     catalog::UnityPolicy policy{*on,
@@ -192,6 +191,7 @@ class UnityReplies {
       policy.columns.push_back({absl::AsciiStrToLower(column["alias"].text), column["condition"].text});
     policy.masked = absl::AsciiStrToLower(options["on_column"].text);
     policy.place = file_.place_of(value["name"]);
+    policy.arguments = arguments_in(options, {}, {"using"});
     records_.access().unity_policies.push_back(std::move(policy));
   }
 
@@ -229,8 +229,30 @@ class UnityReplies {
   void add_restriction(const Value& value, const ObjectName& table, std::string_view column) {
     if (value.is_null()) return;
     records_.access().unity_restrictions.push_back(
-        {{SecurableKind::kTable, table, absl::AsciiStrToLower(column)}, function_in(value), file_.place_of(value)});
-    value.ignore({"using_column_names", "using_arguments", "input_column_names", "input_arguments"});
+        {{SecurableKind::kTable, table, absl::AsciiStrToLower(column)},
+         function_in(value),
+         file_.place_of(value),
+         arguments_in(value, {"using_column_names", "input_column_names"}, {"using_arguments", "input_arguments"})});
+  }
+
+  /// A list of arguments has constants too, so it counts before one of names.
+  static std::vector<std::string> arguments_in(const Value& call, FieldNames of_names, FieldNames of_arguments) {
+    const auto quoted = [](std::string_view name) { return quote_name(name, {Dialect::kSpark}); };
+    std::vector<std::string> names;
+    std::vector<std::string> arguments;
+    for (const std::string_view key : of_names) {
+      for (const std::string& name : call[key].strings()) names.push_back(quoted(name));
+    }
+    for (const std::string_view key : of_arguments) {
+      for (const Value& each : call[key].items()) {
+        const std::string name = each["column"].text + each["alias"].text;
+        const std::string& constant = each["constant"].text;
+        // A bare word would be taken for a column.
+        const bool is_literal = constant.starts_with('\'') || std::ranges::all_of(constant, absl::ascii_isdigit);
+        arguments.push_back(!name.empty() ? quoted(name) : (is_literal ? constant : ""));
+      }
+    }
+    return arguments.empty() ? names : arguments;
   }
 
   std::optional<catalog::Securable> securable_in(const Value& record, std::string_view type, std::string_view name) {

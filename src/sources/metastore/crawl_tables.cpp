@@ -205,6 +205,20 @@ class TableCrawl {
 
 }  // namespace
 
+absl::StatusOr<std::vector<std::string>> list_databases(Crawl& crawl) {
+  auto names = crawl.client().database_names();
+  if (!names.ok()) {
+    return absl::PermissionDeniedError(absl::StrCat("the databases could not be listed: ", names.status().message()));
+  }
+  if (names->empty()) {
+    return absl::PermissionDeniedError("it lists no database, not even default. This user probably may see none");
+  }
+  std::ranges::for_each(*names, [](std::string& name) { absl::AsciiStrToLower(&name); });
+  std::ranges::sort(*names);
+  names->erase(std::ranges::unique(*names).begin(), names->end());
+  return names;
+}
+
 bool columns_are_the_serdes(const StoredTable& stored, const catalog::Table& table) {
   if (table.storage.serde.empty() || stored.parameters.contains("avro.schema.literal")) return false;
   return table.columns.empty() || stored.parameters.contains("avro.schema.url") ||

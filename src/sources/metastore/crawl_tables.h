@@ -9,6 +9,9 @@
 
 namespace viewshed::sources::metastore {
 
+/// In lower case, and sorted. Fails if there is none.
+absl::StatusOr<std::vector<std::string>> list_databases(Crawl& crawl);
+
 /// Reads the selected databases, tables and views, then all that those views name. `databases` are all that there are,
 /// sorted. Returns the tables that may have partitions; fails if the selection leaves nothing to read.
 absl::StatusOr<std::vector<ObjectName>> crawl_tables(Crawl& crawl, const std::vector<std::string>& databases);

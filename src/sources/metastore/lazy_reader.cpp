@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "sources/metastore/crawl_partitions.h"
 #include "sources/metastore/crawl_tables.h"
 
 namespace viewshed::sources::metastore {
@@ -42,6 +43,21 @@ bool lacks_database(Client& client, const std::string& database, const absl::Sta
   if (!absl::IsPermissionDenied(refusal)) return false;
   const auto databases = client.database_names();
   return databases.ok() && !databases->empty() && !lists(*databases, database);
+}
+
+/// Runs `stages` on the caller's thread alone, over a connection of their own.
+absl::StatusOr<LazyReader::Tables> crawl_alone(Settings settings, absl::FunctionRef<absl::Status(Crawl&)> stages) {
+  const BrokenPipeShield shield;
+  settings.connections = 1;
+  const ReadOptions options;
+  catalog::EstateFacts facts;
+  Crawl crawl("catalog", settings, options, facts);
+  absl::Status status = stages(crawl);
+  if (absl::Status failure = crawl.client().failure(); !failure.ok()) return failure;
+  if (!status.ok()) return status;
+  catalog::LoadReport report;
+  crawl.move_problems_to(report);
+  return LazyReader::Tables{std::move(facts.tables), report.errors.empty() ? "" : report.errors.front().message};
 }
 
 }  // namespace
@@ -104,6 +120,36 @@ absl::StatusOr<std::optional<catalog::Function>> LazyReader::function(const Obje
     return std::nullopt;
   }
   return function.status();
+}
+
+absl::StatusOr<LazyReader::Tables> LazyReader::all_tables() {
+  return crawl_alone(settings_, [](Crawl& crawl) {
+    const auto databases = list_databases(crawl);
+    if (!databases.ok()) return databases.status();
+    const auto partitioned = crawl_tables(crawl, *databases);
+    if (partitioned.ok()) crawl_partitions(crawl, *partitioned);
+    return partitioned.status();
+  });
+}
+
+absl::StatusOr<std::optional<catalog::Table>> LazyReader::table_with_partitions(const ObjectName& name) {
+  const auto stored = table(name);
+  if (!stored.ok()) return stored.status();
+  if (!*stored) return std::nullopt;
+  if (!is_known_table_type((*stored)->type)) return absl::UnimplementedError("its type is not known to viewshed");
+  std::vector<Problem> warnings;
+  Relation relation = decode_table(**stored, "catalog", warnings);
+  auto* decoded = std::get_if<catalog::Table>(&relation);
+  if (decoded == nullptr) return std::nullopt;
+  if ((*stored)->partition_keys.empty()) return std::move(*decoded);
+  auto read = crawl_alone(settings_, [&](Crawl& crawl) {
+    crawl.facts().tables[name] = std::move(*decoded);
+    crawl_partitions(crawl, {name});
+    return absl::OkStatus();
+  });
+  if (!read.ok()) return read.status();
+  if (!read->gap.empty()) return absl::PermissionDeniedError(read->gap);
+  return std::move(read->by_name.at(name));
 }
 
 }  // namespace viewshed::sources::metastore

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
 #include <absl/status/statusor.h>
 
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 
 #include "sources/metastore/thrift/client.h"
 
@@ -14,6 +16,12 @@ namespace viewshed::sources::metastore {
 /// Threads may share it. An answer of nothing means that the object does not exist.
 class LazyReader {
  public:
+  struct Tables {
+    absl::node_hash_map<ObjectName, catalog::Table> by_name;
+    /// The first thing that the metastore refused. Empty if nothing.
+    std::string gap;
+  };
+
   explicit LazyReader(Settings settings) : settings_(std::move(settings)) {}
   LazyReader(const LazyReader&) = delete;
   LazyReader& operator=(const LazyReader&) = delete;
@@ -24,6 +32,10 @@ class LazyReader {
 
   absl::StatusOr<std::optional<StoredTable>> table(const ObjectName& name);
   absl::StatusOr<std::optional<catalog::Function>> function(const ObjectName& name);
+
+  /// These two leave out views, start no thread and need a deep stack.
+  absl::StatusOr<Tables> all_tables();
+  absl::StatusOr<std::optional<catalog::Table>> table_with_partitions(const ObjectName& name);
 
  private:
   std::shared_ptr<Client> client();

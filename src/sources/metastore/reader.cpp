@@ -52,20 +52,6 @@ absl::Status check_catalog(Crawl& crawl) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> list_databases(Crawl& crawl) {
-  auto names = crawl.client().database_names();
-  if (!names.ok()) {
-    return absl::PermissionDeniedError(absl::StrCat("the databases could not be listed: ", names.status().message()));
-  }
-  if (names->empty()) {
-    return absl::PermissionDeniedError("it lists no database, not even default. This user probably may see none");
-  }
-  std::ranges::for_each(*names, [](std::string& name) { absl::AsciiStrToLower(&name); });
-  std::ranges::sort(*names);
-  names->erase(std::ranges::unique(*names).begin(), names->end());
-  return names;
-}
-
 /// A server that only imitates a metastore may keep no functions, roles or grants, and then none are lost.
 template <typename Item>
 std::vector<Item> or_none(Crawl& crawl, std::string_view what, absl::StatusOr<std::vector<Item>> items) {

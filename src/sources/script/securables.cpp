@@ -20,6 +20,31 @@ std::vector<std::string> principal_names(ast::List<ast::Principal> principals, c
 /// A function's bare name is one of the session's current schema.
 ObjectName function_named(const ast::TableName& name, const Step& step) { return step.object_name(step.parts(name)); }
 
+/// The items of the `ON (…)` or `USING COLUMNS (…)` that ends a clause.
+std::vector<std::string> arguments_of(const Place& clause, const Step& step) {
+  const std::vector<parser::Lexeme> tokens = parser::lex(clause, step.context->syntax);
+  const auto is = [&](std::size_t at, std::string_view word) {
+    return absl::EqualsIgnoreCase(clause.at(tokens[at].span).text(), word);
+  };
+  std::vector<std::string> arguments;
+  std::size_t end = tokens.size();
+  if (end > 0 && is(end - 1, ";")) --end;
+  if (end == 0 || !is(--end, ")")) return {};
+  for (std::size_t at = end, depth = 0; at-- > 2;) {
+    if (depth == 0 && (is(at, ",") || is(at, "("))) {
+      if (at + 1 < end)
+        arguments.emplace(arguments.begin(), clause.at({tokens[at + 1].span.begin, tokens[end - 1].span.end}).text());
+      end = at;
+      if (is(at, ",")) continue;
+      if (is(at - 1, "on") || (is(at - 1, "columns") && is(at - 2, "using"))) return arguments;
+      break;
+    }
+    if (is(at, ")")) ++depth;
+    if (is(at, "(")) --depth;
+  }
+  return {};
+}
+
 }  // namespace
 
 Securables::Securables(catalog::EstateFacts& estate, Grants& grants) : estate_(estate), grants_(grants) {
@@ -102,7 +127,8 @@ void Securables::apply(const ast::Policy& statement, const Step& step) {
                            .exceptions = principal_names(statement.exceptions, step),
                            .when = statement.when.empty() ? "" : std::string(step.text.at(statement.when).text()),
                            .masked = statement.is_mask ? absl::AsciiStrToLower(statement.masked.text) : "",
-                           .place = step.text.at(statement.name.span)});
+                           .place = step.text.at(statement.name.span),
+                           .arguments = arguments_of(step.text, step)});
   for (const ast::Policy::MatchedColumn& column : statement.columns)
     policy.columns.push_back({absl::AsciiStrToLower(column.alias.text), std::string(step.text.at(column.test).text())});
 }
@@ -116,7 +142,7 @@ void Securables::protect(const catalog::Securable& on, const Step& step) {
     if (change.kind == Kind::kFunction || change.kind == Kind::kNoFunction) {
       std::erase_if(entry.restrictions, [&part](const auto& each) { return each.on.column == part.column; });
       if (change.kind == Kind::kFunction && !step.may_not_run)
-        entry.restrictions.push_back({part, function_named(change.function, step), place});
+        entry.restrictions.push_back({part, function_named(change.function, step), place, arguments_of(place, step)});
     }
     for (const ast::Property& tag : change.tags) {
       estate_.access.given.unity_tags = true;
@@ -151,6 +177,13 @@ void Securables::move_column(const ObjectName& table, std::string_view from, std
   };
   move_in(entry->second.restrictions);
   move_in(entry->second.tags);
+  constexpr Syntax kSpark{Dialect::kSpark};
+  for (catalog::UnityRestriction& each : entry->second.restrictions) {
+    for (std::string& argument : each.arguments) {
+      const std::vector<std::string> name = parser::parse_name(argument, kSpark);
+      if (name.size() == 1 && absl::EqualsIgnoreCase(name[0], from)) argument = quote_name(to, kSpark);
+    }
+  }
 }
 
 void Securables::keep_columns(const ObjectName& table, std::span<const catalog::Field> columns) {

@@ -18,9 +18,10 @@ void describe(auto& io, Is<catalog::UnityObject> auto& fact) {
 }
 
 void describe(auto& io, Is<catalog::UnityRestriction> auto& fact) {
-  auto& [on, function, place] = fact;
+  auto& [on, function, place, arguments] = fact;
   io("on", on);
   io("function", function);
+  io("arguments", arguments);
   io("at", place);
 }
 
@@ -39,7 +40,7 @@ void describe(auto& io, Is<catalog::UnityPolicy::MatchedColumn> auto& fact) {
 }
 
 void describe(auto& io, Is<catalog::UnityPolicy> auto& fact) {
-  auto& [on, name, function, principals, exceptions, when, columns, masked, place] = fact;
+  auto& [on, name, function, principals, exceptions, when, columns, masked, place, arguments] = fact;
   io("on", on);
   io("name", name);
   io("function", function);
@@ -48,6 +49,7 @@ void describe(auto& io, Is<catalog::UnityPolicy> auto& fact) {
   io("when", when);
   io("columns", columns);
   io("masked", masked);
+  io("arguments", arguments);
   io("at", place);
 }
 

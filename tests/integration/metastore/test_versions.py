@@ -57,15 +57,18 @@ def test_the_lazy_catalog_gives_what_the_crawl_gives(hive, viewshed, planner_hoo
         f"refused: table or view {name} does not exist\n" for name in ("sales.gone", "gone.orders")
     )
     assert function.startswith("refused: nothing defines the function sales.gone")
+    findings = json.loads(viewshed("audit", hive.uri(), "--format", "json").stdout)["findings"]
+    bypassing = {finding["object"] for finding in findings if finding["rule"] == "uri-bypasses-table-acl"}
+    assert bypassing & {answer["id"] for answer in whole}
     for answer, plan in zip(whole, plans, strict=True):
-        if answer["paths"]:
-            assert plan.startswith("refused: "), answer["id"]
+        if bypassing & {answer["id"], *answer["views"]}:
+            assert plan.startswith("refused: ") and "files of" in plan, plan
         elif plan.startswith("plan: "):
             row = " ".join(f"{column['name']}:{column['type']}" for column in answer["columns"])
             # The hook asks in Hive's dialect, which gives names in lower case.
             assert plan.lower().endswith(f"\nrow: {row}\n".lower()), answer["id"]
         else:
-            assert plan.startswith("cannot plan: ") or "whose reads cannot be seen" in plan, plan
+            assert answer["paths"] or plan.startswith("cannot plan: ") or "whose reads cannot be seen" in plan, plan
     assert sum(plan.startswith("plan: ") for plan in plans) > len(plans) / 2
 
 

@@ -89,23 +89,34 @@ public final class Planner {
   private static Object answer(Warehouse warehouse, String[] request) throws SQLException {
     switch (request[0]) {
       case "run":
-        return run(warehouse, URL + ";typeSystem=viewshed.calcite.HiveTypes#TYPE_SYSTEM", request[1]);
+        return run(warehouse, URL + ";typeSystem=viewshed.calcite.HiveTypes#TYPE_SYSTEM", request[1],
+            request.length > 2 ? request[2] : null);
+      case "obligations":
+        return warehouse.analyze(request[1], "hr", request[2], "ranger").obligations().stream()
+            .map(each -> List.of(each.kind(), each.table(), each.column().orElse(""), each.expression().orElse("")))
+            .toArray();
       case "run with Calcite's types":
-        return run(warehouse, URL, request[1]);
+        return run(warehouse, URL, request[1], null);
       case "analyze":
         Analysis analysis = warehouse.analyze(request[1], "hr", request[2], "sql-standard");
         return List.of(analysis.verdict(), analysis.reads(), analysis.sql().orElse(""));
       case "close":
         warehouse.close();
         return "closed";
+      case "substrait":
+        var view = warehouse.views().stream().filter(each -> each.name().equals(request[1])).findAny().orElseThrow();
+        return List.of(warehouse.expandToSubstrait(view),
+            warehouse.analyzeToSubstrait("SELECT * FROM " + request[1], "mart", null, null).plan().orElseThrow());
       default:
         return warehouse.call(request[0], "{}");
     }
   }
 
-  private static Object run(Warehouse warehouse, String url, String sql) throws SQLException {
+  private static Object run(Warehouse warehouse, String url, String sql, String user) throws SQLException {
     try (Connection connection = DriverManager.getConnection(url)) {
-      connection.unwrap(CalciteConnection.class).getRootSchema().add("hive", new WarehouseSchema(warehouse, TABLES));
+      WarehouseSchema schema =
+          user == null ? new WarehouseSchema(warehouse, TABLES) : new WarehouseSchema(warehouse, TABLES, user, "ranger");
+      connection.unwrap(CalciteConnection.class).getRootSchema().add("hive", schema);
       connection.setSchema("hive");
       ResultSet result = connection.createStatement().executeQuery(sql);
       var about = result.getMetaData();

@@ -1,14 +1,16 @@
 import importlib
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
+from metastore.server import QUICK_JVM
 from metastore.warehouse import running_warehouse
 
-from .elsewhere import ROOT, Elsewhere
+from .elsewhere import PATH, ROOT, Elsewhere
 
 
 @pytest.fixture(scope="session")
@@ -46,6 +48,35 @@ def package(site):
     """The wheel's module, imported here."""
     sys.path.insert(0, str(site))
     return importlib.import_module("viewshed")
+
+
+@pytest.fixture(scope="session")
+def java(dist, elsewhere):
+    """Compiles a program of this folder against the jar, and gives a function that runs it."""
+    java = shutil.which("java", path=PATH)
+    if not java:
+        pytest.skip("there is no java outside the toolchain")
+    folder = elsewhere.folder / "planner"
+    dependencies = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+    maven = [ROOT / "tools/maven.sh", "--file", ROOT / "bindings/jvm", dependencies, f"-DoutputDirectory={folder}"]
+    subprocess.run(maven, check=True)
+    class_path = os.pathsep.join(map(str, [dist("jar"), folder, folder / "*"]))
+    javac = ["javac", *(f"-J{option}" for option in QUICK_JVM), "--release", "11", "-proc:none", "-cp", class_path]
+    unpacked = folder / "unpacked"
+    unpacked.mkdir()
+
+    def program(name):
+        subprocess.run([*javac, "-d", folder, Path(__file__).with_name(f"{name}.java")], check=True)
+
+        def run(*arguments, **options):
+            properties = f"-Dviewshed.tmpdir={unpacked}", "-Dcalcite.default.charset=UTF-8"
+            done = elsewhere.run(java, *QUICK_JVM, *properties, "-cp", class_path, name, *arguments, **options)
+            assert list(unpacked.iterdir()) == []
+            return done
+
+        return run
+
+    return program
 
 
 @pytest.fixture(scope="package")

@@ -1,15 +1,10 @@
 """Calcite plans and runs queries over Hive views, from the packaged jar. Planner.java holds the tables' rows."""
 
 import json
-import os
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
-from metastore.server import QUICK_JVM
 
-from .elsewhere import PATH, ROOT, ticket
+from .elsewhere import ticket
 
 WAREHOUSE = r"""
 CREATE DATABASE hr; CREATE DATABASE mart;
@@ -83,27 +78,12 @@ OTHERS = ["analyze\tSELECT id FROM pay\tdana", "analyze\tSELECT id FROM pay\teve
 
 
 @pytest.fixture(scope="module")
-def planner(dist, elsewhere):
+def planner(java):
     """Runs Planner.java, and gives its answer to each request."""
-    java = shutil.which("java", path=PATH)
-    if not java:
-        pytest.skip("there is no java outside the toolchain")
-    folder = elsewhere.folder / "planner"
-    dependencies = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
-    maven = [ROOT / "tools/maven.sh", "--file", ROOT / "bindings/jvm", dependencies, f"-DoutputDirectory={folder}"]
-    subprocess.run(maven, check=True)
-    class_path = os.pathsep.join(map(str, [dist("jar"), folder, folder / "*"]))
-    javac = ["javac", *(f"-J{option}" for option in QUICK_JVM), "--release", "11", "-proc:none", "-cp", class_path]
-    subprocess.run([*javac, "-d", folder, Path(__file__).with_name("Planner.java")], check=True)
-    unpacked = folder / "unpacked"
-    unpacked.mkdir()
+    run = java("Planner")
 
     def ask(arguments, requests, **options):
-        properties = f"-Dviewshed.tmpdir={unpacked}", "-Dcalcite.default.charset=UTF-8"
-        command = java, *QUICK_JVM, *properties, "-cp", class_path, "Planner", *arguments
-        done = elsewhere.run(*command, input="\n".join(requests), **options)
-        assert list(unpacked.iterdir()) == []
-        return list(map(json.loads, done.stdout.splitlines()))
+        return list(map(json.loads, run(*arguments, input="\n".join(requests), **options).stdout.splitlines()))
 
     return ask
 
@@ -130,6 +110,59 @@ def test_what_cannot_be_vouched_for_is_refused_by_name(answers, asked):
 def test_one_call_checks_a_user(answers):
     assert answers["analyze\tSELECT id FROM pay\tdana"][:2] == ["ALLOW", ["hr.pay"]]
     assert answers["analyze\tSELECT id FROM pay\teve"][0] == "DENY"
+
+
+def test_the_jar_gives_the_commands_plan_of_substrait(planner, elsewhere, viewshed):
+    script = elsewhere.folder / "planned.hql"
+    script.write_text(WAREHOUSE, encoding="utf-8")
+    plans, refusal = planner([script.name], ["substrait\ttotals", "substrait\texploded"])
+    printed = json.loads(viewshed("expand", script, "--view", "mart.totals", "--to", "substrait").stdout)
+    assert list(map(json.loads, plans)) == [printed, printed]
+    assert "LATERAL VIEW, which has no equal in Substrait" in refusal["error"]
+
+
+def ranger_policies():
+    def policy(number, levels, items, users, **effect):
+        item = {"users": users, "accesses": [{"type": "select", "isAllowed": True}], **effect}
+        resources = {level: {"values": [value]} for level, value in zip(["database", "table", "column"], levels)}
+        head = {"name": " ".join(levels), "service": "hive", "serviceType": "hive", "policyType": number}
+        return head | {"resources": resources, items: [item]}
+
+    def mask(column, user, **info):
+        return policy(1, ["hr", "pay", column], "dataMaskPolicyItems", [user], dataMaskInfo=info)
+
+    return [
+        policy(0, "***", "policyItems", ["dana", "hana", "otto"]),
+        mask("name", "dana", dataMaskType="CUSTOM", valueExpr="concat(substr({col}, 1, 1), '*')"),
+        mask("salary", "dana", dataMaskType="MASK_NULL"),
+        mask("hired", "otto", dataMaskType="MASK_SHUFFLE"),
+        policy(2, ["hr", "pay"], "rowFilterPolicyItems", ["dana"], rowFilterInfo={"filterExpr": "dept = 10"}),
+    ]
+
+
+def test_a_schema_for_a_user_has_their_policies_on_tables_and_beneath_views(planner, elsewhere):
+    (elsewhere.folder / "ranged.hql").write_text(WAREHOUSE, encoding="utf-8")
+    (elsewhere.folder / "ranger.json").write_text(json.dumps({"policies": ranger_policies()}))
+    rows = {
+        "SELECT name, salary FROM hr.pay ORDER BY id\tdana": [["A*", None], ["O*", None]],
+        "SELECT `the dept`, people, total FROM mart.totals\tdana": [["ops", "2", None]],
+        "SELECT id FROM hr.pay WHERE name = 'Ada' OR salary > 0 OR dept = 20\tdana": [],
+        "SELECT name, salary FROM hr.pay WHERE id = 1\thana": [["Ada", "100.50"]],
+        "SELECT count(*) FROM hr.pay p JOIN mart.staff s ON p.id = s.id\thana": [["4"]],
+    }
+    refusals = {
+        "SELECT id FROM hr.pay\teve": "no Ranger policy allows",
+        "SELECT id FROM mart.staff\totto": "MASK_SHUFFLE",
+    }
+    requests = [*(f"run\t{asked}" for asked in [*rows, *refusals]), "obligations\tSELECT salary FROM pay\tdana"]
+    *found, obligations = planner(["ranged.hql", "ranger.json"], requests)
+    assert [each.get("rows", each) for each in found[: len(rows)]] == list(rows.values())
+    for answer, cause in zip(found[len(rows) :], refusals.values(), strict=True):
+        assert "is refused" in answer["error"] and cause in answer["error"]
+    assert obligations == [
+        ["ROW_FILTER", "hr.pay", "", "dept = 10"],
+        ["MASK", "hr.pay", "salary", "CAST(NULL AS decimal(10,2))"],
+    ]
 
 
 def test_a_closed_warehouse_says_so(answers):

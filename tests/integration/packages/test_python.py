@@ -24,6 +24,7 @@ CALLS = [
     ("lineage", {"all": True}, "--all --format jsonl"),
     ("expand", {"all": True, "style": "cte"}, "--all --style cte --format jsonl"),
     ("expand", {"all": True, "to": "ansi"}, "--all --to ansi --format jsonl"),
+    ("expand", {"all": True, "to": "substrait"}, "--all --to substrait --format jsonl"),
     (
         "check",
         {"query": "TABLE\tmy_view", "user": "hr", "model": "databricks"},
@@ -64,6 +65,15 @@ def test_methods_answer_as_commands(warehouse, command, name, arguments, words):
     assert [each.to_dict() for each in answers] == (json_lines(printed) if "jsonl" in words else [json.loads(printed)])
     for each in answers:
         assert_typed(each)
+
+
+def test_analyze_gives_a_plan_of_substrait_when_asked(warehouse):
+    query = "SELECT count(*) FROM hr.pay"
+    assert warehouse.analyze(query).plan is None
+    analysis = warehouse.analyze(query, to="substrait")
+    assert analysis.sql is None
+    assert analysis.plan["relations"]
+    assert analysis.plan == warehouse.expand(query=query, to="substrait").plan
 
 
 def test_a_plan_writes_the_files_of_the_command(package, warehouse, command, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from metastore.warehouse import json_lines
 
 from .elsewhere import ROOT
+from .test_collect import OnlySql
 
 EXAMPLE = ROOT / "examples/warehouse"
 DIRECT = "SELECT * FROM parquet.`s3://example-lake/sales/payments`"
@@ -79,3 +80,28 @@ def test_an_in_memory_catalog_and_a_log_with_databases_and_nulls(package, spark,
     assert answers == [(["hr.pay"], "allow"), (["hr.pay"], "deny"), ([], "unknown")]
     with pytest.raises(ValueError, match="already has the columns"):
         package.spark.analyze(analyzed, warehouse, sql="text")
+
+
+@pytest.mark.parametrize("spark", ["hive"], indirect=True)
+def test_a_path_with_no_scheme_is_on_the_sessions_file_system_and_commands_are_judged(package, spark, tmp_path):
+    pay = tmp_path / "pay"
+    spark.sql(f"CREATE TABLE pay (id INT) USING parquet LOCATION '{pay}'")
+    try:
+        spark.sql("INSERT INTO pay VALUES (1)")
+        spark.sql(f"CREATE VIEW leak AS SELECT * FROM parquet.`{pay}`")
+        warehouse, by_statements = package.collect(spark), package.collect(OnlySql(spark))
+    finally:
+        # The metastore lasts as long as the JVM.
+        spark.sql("DROP VIEW IF EXISTS leak")
+        spark.sql("DROP TABLE pay")
+    assert [each.analyze("SELECT * FROM leak").verdict for each in (warehouse, by_statements)] == ["deny", "deny"]
+
+    create = "CREATE TABLE mine USING parquet LOCATION"
+    harmless = ["SHOW TABLES", "USE default", "SET a=b", "DESCRIBE pay", f"{create} 'file:{pay}2'"]
+    log = spark.createDataFrame(
+        [(text, "eve") for text in (*harmless, f"{create} 'file:{pay}'")], "sql string, user string"
+    )
+    analyzed = package.spark.analyze(log, warehouse)
+    assert [row.verdict for row in analyzed.collect()] == [*(["allow"] * len(harmless)), "deny"]
+    routes = [(row.rule, row.object, row.target, row.queries) for row in package.spark.routes(analyzed).collect()]
+    assert routes == [("tables-share-files", "default.mine", "default.pay", 1)]

@@ -224,6 +224,7 @@ def test_the_schema_describes_all_of_our_json(viewshed, example, on_hostile, hos
     check_own_json("who", [whole("who", *example, "--model", "databricks", "--table", "default.my_table")])
     question = ["--model", "databricks", "--user", "hr", "--query", "SELECT * FROM hr.pay"]
     check_own_json("check", lines("check", *example, *question))
+    check_own_json("analyze", lines("analyze", *example, *question))
     for target in ("unity-catalog", "lake-formation", "direct-read", "drill"):
         check_own_json("audit", [whole("lint", *example, "--target", target)])
 

@@ -49,12 +49,16 @@ class Trial:
         self.answers = {}
 
     def expand(self, language, *arguments):
-        """For each subject, its SQL or why it was declined."""
+        """For each subject, its SQL or plan, or why it was declined."""
         command = self.binary, "expand", "--dialect", "hive", self.script, *arguments, "--to", language
         done = subprocess.run([*command, "--format", "jsonl"], capture_output=True)
         assert done.returncode in (0, 3), done.stderr
         answers = map(json.loads, done.stdout.splitlines())
-        return {each["id"]: each.get("sql") or Outcome("declined", each["errors"][0]["message"]) for each in answers}
+        key = "plan" if language == "substrait" else "sql"
+        return {each["id"]: each.get(key) or Outcome("declined", each["errors"][0]["message"]) for each in answers}
+
+    def targets(self, language):
+        return self.engines.of(language)
 
     def translate(self, queries, language):
         file = self.engines.folder / "queries.jsonl"
@@ -74,7 +78,7 @@ class Trial:
         if isinstance(expected, Outcome):
             return [expected]
         outcomes = [Outcome("same")] * len(parts)
-        for name, engine in self.engines.of(language).items():
+        for name, engine in self.targets(language).items():
             try:
                 rows = engine.rows(sql)
             except EngineError as failure:

@@ -4,26 +4,21 @@ from __future__ import annotations
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any
 
 from .._native import ViewshedError
 from .._warehouse import Source, Warehouse, load
 from .databricks import read_grants, read_mounts, read_unity_catalog
+from .file_systems import read_file_systems
 from .hive_client import MetastoreReader, hive_client
 from .records import ORIGIN, Records, json_lines, reason
 from .statements import Session, StatementReader
-
-# What decides where a path points. Other settings can hold credentials, and are not read.
-_PLACING = (
-    r"^(fs\.defaultFS|fs\.viewfs\.mounttable\..*|dfs\.(nameservices|ha\.namenodes\..*|namenode\.\w+-address\..*))$"
-)
 
 
 def collect(spark: Any, dbutils: Any = None, *, partitions: bool = True, threads: int = 8) -> Warehouse:
     """Reads the metastore's databases, tables, views, partitions, functions and grants, and the mounts of `dbutils`.
 
-    Where there is a Unity Catalog, it reads that too.
+    It records the session's file systems. Where there is a Unity Catalog, it reads that too.
     Whatever is refused stays on record in `Warehouse.errors` and in snapshots, and makes an audit incomplete.
     `threads` is the number of statements in flight, where Spark allows nothing but SQL.
     """
@@ -58,7 +53,7 @@ def collect(spark: Any, dbutils: Any = None, *, partitions: bool = True, threads
     mounts = None if dbutils is None else read_mounts(dbutils, records)
     databricks = grants is not None or dbutils is not None
 
-    _read_settings(spark, records)
+    read_file_systems(spark, session, records)
     if grants is None and not has_hive_grants:
         records.warn("this Spark has no SHOW GRANTS and offers no Hive client, so no grant was collected")
     if databricks and dbutils is None:
@@ -74,13 +69,3 @@ def collect(spark: Any, dbutils: Any = None, *, partitions: bool = True, threads
     if mounts is not None:
         sources.append(Source("mounts", text=json.dumps(mounts, indent=0)))
     return load(*sources, dialect="spark")
-
-
-def _read_settings(spark: Any, records: Records) -> None:
-    # Without them a path is tried against every file system, so nothing is missed.
-    with suppress(Exception):
-        settings = spark._jsparkSession.sessionState().newHadoopConf().getValByRegex(_PLACING)
-        for key, value in sorted(settings.items()):
-            # Hadoop's default says nothing of the other clusters that share the metastore.
-            if value != "file:///":
-                records.add("setting", key=key, value=value)

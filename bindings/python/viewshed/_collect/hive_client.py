@@ -34,7 +34,12 @@ class HiveClient:
 
         # Hive.get honours a replaced client, such as Glue's. What it returns needs a session on this thread.
         self._call_static("session.SessionState", "setCurrentSessionState", own.state())
-        self._client = self._call_static("metadata.Hive", "get", conf).getMSC()
+        hive = self._loader.loadClass("org.apache.hadoop.hive.ql.metadata.Hive")
+        # Under Spark 4, `get` fails to register Hive's functions, and the next call waits for that for ever.
+        is_recent = any(method.getName() == "getWithoutRegisterFns" for method in hive.getMethods())
+        self._client = self._call_static(
+            "metadata.Hive", "getWithoutRegisterFns" if is_recent else "get", conf
+        ).getMSC()
 
     def _call_static(self, class_name: str, method: str, argument: Any) -> Any:
         """Spark may keep Hive in a class loader of its own, where Py4J does not look."""

@@ -34,6 +34,12 @@ class Records:
     def add(self, record: str, **members: Any) -> None:
         self._facts.append({"record": record, **members})
 
+    def locations(self) -> Iterator[str]:
+        """Of the databases, tables and partitions so far."""
+        for fact in self._facts:
+            if location := fact.get("location"):
+                yield (location["uri"] or "") if isinstance(location, dict) else location
+
     def warn(self, message: str) -> None:
         """Notes evidence that the system has no way to give."""
         self._problems.append(("warning", "incomplete-export", message))

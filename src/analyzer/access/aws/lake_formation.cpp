@@ -322,6 +322,46 @@ std::vector<Restriction> LakeFormation::restrictions_on(const Object& object) {
   return {std::move(filter)};
 }
 
+// A reader gets the rows that any of their permissions gives.
+std::vector<Treatment> LakeFormation::treatments_of(const Object& object, PrincipalId reader) {
+  const auto rows_with = [&](const std::string& column) {
+    Treatment rows{.dialect = Dialect::kTrino};
+    std::set<std::string> names;
+    std::set<std::string> conditions;
+    for (auto& [permission, who] : giving("SELECT", object, column)) {
+      if (is_iam_only(*permission)) who -= opted_in(object);
+      const Verdict verdict = who.verdict(reader);
+      if (verdict == Verdict::kDeny) continue;
+      const bool is_filtered = permission->on == On::kFilteredTable;
+      const catalog::LakeDataFilter* filter = is_filtered ? filter_of(*permission) : nullptr;
+      if (is_filtered) names.insert(permission->reference);
+      if (verdict == Verdict::kUnknown) {
+        const std::vector<std::string> doubts = who.conditions(reader);
+        rows.obstacle = doubts.empty() ? "the sources do not settle which permissions this user holds" : doubts.front();
+      } else if (filter == nullptr || filter->rows.empty()) {
+        return Treatment();
+      } else {
+        conditions.insert(filter->rows);
+      }
+    }
+    rows.policy = absl::StrJoin(names, ", ");
+    rows.sql = absl::StrJoin(conditions, ") OR (");
+    if (conditions.size() > 1) rows.sql = absl::StrCat("(", rows.sql, ")");
+    return rows;
+  };
+  const Treatment rows = rows_with("");
+  std::vector<Treatment> found;
+  if (!rows.policy.empty()) found.push_back(rows);
+  for (const std::string& column : guarded_columns(object)) {
+    Treatment cells = rows_with(column);
+    if (cells.policy.empty() || (cells.sql == rows.sql && cells.obstacle == rows.obstacle)) continue;
+    cells.column = column;
+    cells.obstacle = "the user's permissions give other rows of this column than of the rest";
+    found.push_back(std::move(cells));
+  }
+  return found;
+}
+
 Audience LakeFormation::creators() {
   Audience audience;
   for (const Permission& permission : facts().access.lake_permissions) {

@@ -27,6 +27,7 @@ class LakeFormation final : public CatalogPolicy {
   std::vector<std::string> guarded_columns(const Object& object) override;
   Audience selects(const Object& object, const Columns& columns, Explanation* why) override;
   std::vector<Restriction> restrictions_on(const Object& object) override;
+  std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override;
   Audience creators() override;
   std::vector<AccessRule> rules_on(const Object& object) override;
   [[nodiscard]] std::vector<std::string> assumptions() const override { return {"IAM must also admit the request"}; }

@@ -66,6 +66,12 @@ class Shares final : public CatalogPolicy {
     return found;
   }
 
+  std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override {
+    const auto binds = [reader](const Restriction& each) { return each.bound.verdict(reader) != Verdict::kDeny; };
+    if (std::ranges::none_of(restrictions_on(object), binds)) return {};
+    return {{.obstacle = "a share gives only some partitions, and which ones is not read"}};
+  }
+
   std::vector<AccessRule> rules_on(const Object& object) override {
     std::vector<AccessRule> rules;
     for_each_grant({GrantIndex::Kind::kTable, object.name},

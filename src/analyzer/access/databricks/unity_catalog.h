@@ -16,6 +16,9 @@ class UnityCatalog final : public CatalogPolicy {
   [[nodiscard]] bool has_grants() const override { return has_grants_; }
   Audience permits(Action action, const Object& object, Explanation* why) override;
   std::vector<Restriction> restrictions_on(const Object& object) override;
+  std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override {
+    return masks_.treatments_of(object, reader);
+  }
   Audience creators() override { return able_to_create("CREATE_TABLE"); }
   std::vector<AccessRule> rules_on(const Object& object) override;
   std::vector<Right> rights_to_read(const Object& object) override;

@@ -85,8 +85,8 @@ Verdict UnityMasks::passes(const std::string& test, const Tags& tags) {
 }
 
 // A table has the tags of its schema and its catalog too. A column has only its own.
-void UnityMasks::apply(const catalog::UnityPolicy& policy, const Object& object, const Tags& tags,
-                       std::vector<Restriction>& found) {
+void UnityMasks::match(const catalog::UnityPolicy& policy, const Object& object, const Tags& tags,
+                       std::vector<Hit>& hits) {
   const auto tags_of = [&tags](std::string_view column) {
     Tags own;
     std::ranges::copy_if(tags, std::back_inserter(own), [column](const auto* tag) { return tag->on.column == column; });
@@ -97,30 +97,31 @@ void UnityMasks::apply(const catalog::UnityPolicy& policy, const Object& object,
   for (const catalog::UnityTag* tag : columns.empty() ? std::span(tags) : std::span<const catalog::UnityTag* const>()) {
     if (!tag->on.column.empty()) columns.push_back(tag->on.column);
   }
+  // With no schema and no tags, any column may match.
+  if (columns.empty() && lacks_tags()) columns.emplace_back(kOtherColumns);
   std::vector<std::pair<std::string, Verdict>> hit;
+  std::multimap<std::string, std::string> aliases;
   if (policy.masked.empty()) hit.emplace_back("", Verdict::kAllow);
   for (const catalog::UnityPolicy::MatchedColumn& wanted : policy.columns) {
     Verdict any = Verdict::kDeny;
     for (const std::string& column : applies == Verdict::kDeny ? std::span<const std::string>() : columns) {
       const Verdict matches = passes(wanted.test, tags_of(column));
       any = std::max(any, matches);
+      if (matches != Verdict::kDeny) aliases.emplace(wanted.alias, column);
       if (matches != Verdict::kDeny && !policy.masked.empty() && wanted.alias == policy.masked)
         hit.emplace_back(column, matches);
     }
     applies = std::min(applies, any);
   }
   if (applies == Verdict::kDeny) return;
-  Restriction restriction = by_function(policy.function, !policy.masked.empty());
   Audience named;
   for (const std::string& name : policy.principals) principals_.add_members({.name = name}, named);
   for (const std::string& name : policy.exceptions) named -= principals_.members({.name = name});
-  restriction.bound &= named;
+  const std::string doubt =
+      absl::StrCat("the policy ", policy.name, " goes by tags, and the sources do not settle its test");
   for (auto& [column, matches] : hit) {
-    Restriction& added = found.emplace_back(restriction);
-    added.column = std::move(column);
-    if (std::min(applies, matches) == Verdict::kUnknown)
-      added.bound = added.bound.in_doubt(
-          absl::StrCat("the policy ", policy.name, " goes by tags, and the sources do not settle its test"));
+    const bool is_sure = std::min(applies, matches) == Verdict::kAllow;
+    hits.push_back({&policy, std::move(column), is_sure ? named : named.in_doubt(doubt), aliases});
   }
 }
 
@@ -130,6 +131,58 @@ std::vector<Restriction> UnityMasks::on(const Object& object) {
     for (const catalog::UnityRestriction* each : set->second)
       found.emplace_back(by_function(each->function, !each->on.column.empty())).column = each->on.column;
   }
+  for (Hit& hit : hits_on(object)) {
+    Restriction& added = found.emplace_back(by_function(hit.policy->function, !hit.policy->masked.empty()));
+    added.column = std::move(hit.column);
+    added.bound &= hit.named;
+  }
+  return found;
+}
+
+Treatment UnityMasks::call_of(const ObjectName& function, const std::string& column,
+                              std::vector<std::string> arguments) const {
+  if (!column.empty()) arguments.insert(arguments.begin(), quote_name(column, {Dialect::kSpark}));
+  Treatment treatment{.column = column, .policy = function.str(), .arguments = std::move(arguments)};
+  if (const auto defined = facts_.functions.find(function); defined != facts_.functions.end()) {
+    treatment.function = &defined->second;
+  } else {
+    treatment.obstacle = "no source defines the function " + function.str();
+  }
+  return treatment;
+}
+
+// A function that is set on the table runs for everybody, and itself tells whom it spares.
+std::vector<Treatment> UnityMasks::treatments_of(const Object& object, PrincipalId reader) {
+  std::vector<Treatment> found;
+  if (const auto set = set_.find(object.name); set != set_.end()) {
+    for (const catalog::UnityRestriction* each : set->second)
+      found.push_back(call_of(each->function, each->on.column, each->arguments));
+  }
+  for (const Hit& hit : hits_on(object)) {
+    const Verdict verdict = hit.named.verdict(reader);
+    if (verdict == Verdict::kDeny) continue;
+    std::vector<std::string> arguments = hit.policy->arguments;
+    std::string obstacle;
+    for (std::string& argument : arguments) {
+      const std::vector<std::string> name = parser::parse_name(argument, {Dialect::kSpark});
+      const std::string alias = name.size() == 1 ? absl::AsciiStrToLower(name[0]) : "";
+      if (alias.empty() || !hit.aliases.contains(alias)) continue;
+      if (hit.aliases.count(alias) > 1) obstacle = "several columns match its alias " + alias;
+      argument = quote_name(hit.aliases.find(alias)->second, {Dialect::kSpark});
+    }
+    if (verdict == Verdict::kUnknown) {
+      const std::vector<std::string> doubts = hit.named.conditions(reader);
+      obstacle = doubts.empty() ? "no source gives the groups of this user" : doubts.front();
+    }
+    Treatment& added = found.emplace_back(call_of(hit.policy->function, hit.column, std::move(arguments)));
+    added.policy = hit.policy->name;
+    if (!obstacle.empty()) added.obstacle = std::move(obstacle);
+  }
+  return found;
+}
+
+std::vector<UnityMasks::Hit> UnityMasks::hits_on(const Object& object) {
+  std::vector<Hit> found;
   // A policy holds for no plain view.
   if (policies_.empty() || (object.view != nullptr && !object.view->view->materialized)) return found;
   const std::array<Key, 4> scopes = {
@@ -143,7 +196,7 @@ std::vector<Restriction> UnityMasks::on(const Object& object) {
   for (const Key& scope : scopes) {
     const auto own = policies_.find(scope);
     if (own == policies_.end()) continue;
-    for (const catalog::UnityPolicy* policy : own->second) apply(*policy, object, tags, found);
+    for (const catalog::UnityPolicy* policy : own->second) match(*policy, object, tags, found);
   }
   return found;
 }

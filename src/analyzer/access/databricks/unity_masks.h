@@ -15,16 +15,29 @@ class UnityMasks {
   explicit UnityMasks(const Context& context);
 
   std::vector<Restriction> on(const Object& object);
+  std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader);
   [[nodiscard]] bool lacks_tags() const { return !policies_.empty() && !facts_.access.given.unity_tags; }
 
  private:
   using Tags = std::vector<const catalog::UnityTag*>;
   using Key = std::pair<catalog::Securable::Kind, ObjectName>;
 
+  /// A policy that may mask one column, or filter the rows.
+  struct Hit {
+    const catalog::UnityPolicy* policy = nullptr;
+    std::string column;
+    /// Those whom it names.
+    Audience named;
+    /// Each alias, with a column that it may stand for.
+    std::multimap<std::string, std::string> aliases;
+  };
+
   const Restriction& by_function(const ObjectName& function, bool is_mask);
   [[nodiscard]] Verdict passes(const std::string& test, const Tags& tags);
-  void apply(const catalog::UnityPolicy& policy, const Object& object, const Tags& tags,
-             std::vector<Restriction>& found);
+  [[nodiscard]] Treatment call_of(const ObjectName& function, const std::string& column,
+                                  std::vector<std::string> arguments) const;
+  void match(const catalog::UnityPolicy& policy, const Object& object, const Tags& tags, std::vector<Hit>& hits);
+  std::vector<Hit> hits_on(const Object& object);
 
   const catalog::EstateFacts& facts_;
   const Principals& principals_;

@@ -24,6 +24,9 @@ class Catalogs final : public CatalogPolicy {
   std::vector<Restriction> restrictions_on(const Object& object) override {
     return guard_of(object).restrictions_on(object);
   }
+  std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override {
+    return guard_of(object).treatments_of(object, reader);
+  }
   PrincipalSet denied(const Object& object) override { return guard_of(object).denied(object); }
   /// ANY FILE serves only those who create tables in the metastore.
   Audience creators() override { return acls_.creators(); }

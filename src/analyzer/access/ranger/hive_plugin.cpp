@@ -9,6 +9,7 @@
 #include "analyzer/access/masking.h"
 #include "analyzer/access/ranger/hdfs_plugin.h"
 #include "analyzer/access/ranger/ranger.h"
+#include "analyzer/access/ranger/treatments.h"
 #include "base/wording.h"
 
 // The requests that Ranger's Hive plugin makes for each statement.
@@ -119,6 +120,26 @@ class HivePlugin final : public hadoop::HiveAuthorizer {
     for (const std::string& column :
          columns_among(object, repository().columns_named(Policy::Type::kMask, resource_of(object)))) {
       add(Policy::Type::kMask, column);
+    }
+    return found;
+  }
+
+  std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override {
+    std::vector<Treatment> found;
+    const Resource table = resource_of(object);
+    std::vector<std::string> columns = columns_among(object, repository().columns_named(Policy::Type::kMask, table));
+    columns.emplace_back();
+    for (const std::string& column : columns) {
+      if (auto treatment = treatment_of(*engine_, object, resource_of(object, column), column, reader))
+        found.push_back(*std::move(treatment));
+    }
+    for (const Policy* policy : lacks_tags() ? repository().tag_policies() : std::span<const Policy* const>()) {
+      if (policy->type == Policy::Type::kAccess ||
+          engine_->restricted(policy->type, table, true).verdict(reader) == Verdict::kDeny)
+        continue;
+      found.push_back({.column = std::string(policy->type == Policy::Type::kMask ? kOtherColumns : ""),
+                       .policy = policy->name,
+                       .obstacle = "it goes by tags, and no export says what carries them"});
     }
     return found;
   }

@@ -222,6 +222,17 @@ void read_bounds(Values& values, Settings& settings) {
   values.read_bytes("metastore.thrift.client.max.message.size", settings.max_message_bytes);
 }
 
+void read_planners(Values& values, Settings& settings) {
+  values.read("viewshed.metastore.index", settings.has_index);
+  values.read("viewshed.metastore.index.refresh", settings.index_period);
+  constexpr std::string_view kTrusted = "viewshed.metastore.trusted.functions";
+  for (const std::string_view name : absl::StrSplit(values.text(kTrusted), ',', absl::SkipWhitespace())) {
+    const std::vector<std::string> parts = absl::StrSplit(absl::StripAsciiWhitespace(name), '.', absl::SkipEmpty());
+    if (parts.size() != 2) return values.reject(kTrusted, "a list of DATABASE.NAME");
+    settings.trusted_functions.push_back(ObjectName::of(parts.front(), parts.back()));
+  }
+}
+
 }  // namespace
 
 std::string Address::str() const {
@@ -244,6 +255,7 @@ absl::StatusOr<Settings> parse_settings(std::string_view uri, const catalog::Pro
                             environment("USER"), "viewshed"});
   read_kerberos(values, settings);
   read_bounds(values, settings);
+  read_planners(values, settings);
   if (absl::Status status = read_http(values, settings); !status.ok()) return status;
 
   bool state_user = true;

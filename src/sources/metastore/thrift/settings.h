@@ -61,6 +61,12 @@ struct Settings {
   std::size_t tables_per_call = 300;
   std::size_t partitions_per_call = 1000;
   std::size_t max_message_bytes = std::size_t{256} << 20U;
+
+  /// Of a planner's catalog: whether it keeps an index of paths, and for how long one reading serves.
+  bool has_index = true;
+  std::chrono::milliseconds index_period = std::chrono::minutes(5);
+  /// Those that read nothing but their arguments.
+  std::vector<ObjectName> trusted_functions;
 };
 
 /// Reads `thrift://host[:port][,host[:port]…][/catalog]` and Hive's own settings, of which the last of a key counts.

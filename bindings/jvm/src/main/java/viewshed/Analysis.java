@@ -51,8 +51,18 @@ public final class Analysis {
     return Optional.ofNullable(json.path("sql").textValue());
   }
 
+  /** The user's masks and row filters. The SQL has them in it already. */
+  public List<Obligation> obligations() {
+    return list(json.path("obligations"), Obligation::new);
+  }
+
   public List<Column> columns() {
     return list(json.path("columns"), Column::new);
+  }
+
+  /** In Substrait's JSON form, in the place of the SQL. Empty unless it was asked for and there is an expansion. */
+  public Optional<String> plan() {
+    return Optional.ofNullable(json.get("plan")).map(JsonNode::toString);
   }
 
   /** Base tables, through every view. */

@@ -1,5 +1,6 @@
 package viewshed;
 
+import com.sun.jna.Callback;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
@@ -14,8 +15,17 @@ import java.util.Map;
 
 /** Unpacks the jar's native library, once, and gives its C interface. */
 final class NativeLibrary {
+  interface Asked extends Callback {
+    void invoke(Pointer context, Pointer question, Pointer request, Pointer lookup);
+  }
+
   interface Functions extends Library {
     int viewshed_load(String request, PointerByReference warehouse, PointerByReference reply);
+
+    int viewshed_open(String request, Asked catalog, Pointer context, PointerByReference warehouse,
+        PointerByReference reply);
+
+    void viewshed_answer(Pointer lookup, int status, String text);
 
     int viewshed_call(Pointer warehouse, String command, String request, PointerByReference reply);
 

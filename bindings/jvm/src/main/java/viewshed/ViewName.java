@@ -19,7 +19,11 @@ public final class ViewName {
   }
 
   String quoted() {
-    return "`" + database().replace("`", "``") + "`.`" + name().replace("`", "``") + "`";
+    return quoted(database(), name());
+  }
+
+  static String quoted(String database, String name) {
+    return "`" + database.replace("`", "``") + "`.`" + name.replace("`", "``") + "`";
   }
 
   @Override

@@ -93,17 +93,39 @@ public final class Warehouse implements AutoCloseable {
     return new Analysis(parse(call("analyze", request.put("user", user).put("model", model).toString())));
   }
 
+  /** The same, with {@link Analysis#plan} in the place of the SQL. All but the query may be null. */
+  public Analysis analyzeToSubstrait(String query, String database, String user, String model) {
+    ObjectNode request = JSON.createObjectNode().put("query", query).put("database", database).put("to", "substrait");
+    return new Analysis(parse(call("analyze", request.put("user", user).put("model", model).toString())));
+  }
+
   /** As for a query of all its columns, but with no expansion. */
   public Analysis analyze(ViewName view) {
     ObjectNode request = JSON.createObjectNode().put("query", "SELECT * FROM " + view.quoted());
     return new Analysis(parse(call("analyze", request.put("dialect", "hive").put("expand", false).toString())));
   }
 
+  /** As for the user's query of all the columns of a table or view, with the expansion in standard SQL. */
+  public Analysis analyzeToAnsi(String database, String name, String user, String model) {
+    ObjectNode request = JSON.createObjectNode().put("query", "SELECT * FROM " + ViewName.quoted(database, name));
+    request.put("dialect", "hive").put("to", "ansi").put("user", user).put("model", model);
+    return new Analysis(parse(call("analyze", request.toString())));
+  }
+
   /** The view as standard SQL that names only tables. Throws, naming the cause, if it has no plain equal. */
   public String expandToAnsi(ViewName view) {
-    ObjectNode request = JSON.createObjectNode().put("view", view.quoted()).put("to", "ansi");
+    return expand(view, "ansi", "sql").asText();
+  }
+
+  /** The view as a plan in Substrait's JSON form. Throws, naming the cause, if it has no equal there. */
+  public String expandToSubstrait(ViewName view) {
+    return expand(view, "substrait", "plan").toString();
+  }
+
+  private JsonNode expand(ViewName view, String to, String key) {
+    ObjectNode request = JSON.createObjectNode().put("view", view.quoted()).put("to", to);
     JsonNode answer = parse(call("expand", request.toString()));
-    if (answer.has("sql")) return answer.get("sql").asText();
+    if (answer.has(key)) return answer.get(key);
     List<String> causes = Analysis.list(answer.path("errors"), Warehouse::describe);
     throw new ViewshedException("view " + view + " is declined: " + String.join("; ", causes));
   }
@@ -136,7 +158,7 @@ public final class Warehouse implements AutoCloseable {
     return error.path("file").asText("query") + line + ": " + error.path("message").asText();
   }
 
-  private static JsonNode parse(String reply) {
+  static JsonNode parse(String reply) {
     try {
       return JSON.readTree(reply);
     } catch (JsonProcessingException failure) {

@@ -1,6 +1,5 @@
 package viewshed.calcite;
 
-import java.util.List;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.prepare.Prepare;
@@ -26,26 +25,30 @@ import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
 import viewshed.Analysis;
-import viewshed.ViewName;
 import viewshed.ViewshedException;
-import viewshed.Warehouse;
 
 /**
  * One view, as a subquery. Unlike Calcite's ViewTable it reads its SQL by its own rules, whatever quoting and
  * conformance the planner uses for queries.
  */
-final class HiveView extends AbstractTable implements TranslatableTable {
+abstract class HiveView extends AbstractTable implements TranslatableTable {
   private static final SqlConformance CONFORMANCE = SqlConformanceEnum.LENIENT;
   private static final SqlParser.Config SYNTAX =
       SqlParser.config().withConformance(CONFORMANCE).withIdentifierMaxLength(Integer.MAX_VALUE);
 
-  private final Warehouse warehouse;
-  private final ViewName name;
+  private final String name;
 
-  HiveView(Warehouse warehouse, ViewName name) {
-    this.warehouse = warehouse;
+  HiveView(String name) {
     this.name = name;
   }
+
+  abstract Analysis analyze();
+
+  /** In standard SQL. */
+  abstract String expansion(Analysis allowed);
+
+  /** Where the tables of the expansion are found. */
+  abstract Prepare.CatalogReader catalog(RelOptTable table);
 
   @Override
   public Schema.TableType getJdbcTableType() {
@@ -68,20 +71,17 @@ final class HiveView extends AbstractTable implements TranslatableTable {
 
   @Override
   public RelNode toRel(RelOptTable.ToRelContext context, RelOptTable table) {
-    allowed();
+    Analysis analysis = allowed();
     RelDataTypeFactory types = context.getCluster().getTypeFactory();
     if (!HiveTypes.computesAsHive(types.getTypeSystem())) {
       throw new ViewshedException("this type system would change the values of " + name + "; use HiveTypes.TYPE_SYSTEM");
     }
-    // The expansion names tables by database, so it is read where the warehouse is mounted.
-    List<String> path = table.getQualifiedName();
-    Prepare.CatalogReader catalog =
-        ((Prepare.CatalogReader) table.getRelOptSchema()).withSchemaPath(path.subList(0, path.size() - 2));
+    Prepare.CatalogReader catalog = catalog(table);
     SqlValidator validator = SqlValidatorUtil.newValidator(SqlStdOperatorTable.instance(), catalog, types,
         SqlValidator.Config.DEFAULT.withConformance(CONFORMANCE).withIdentifierExpansion(true));
     SqlToRelConverter converter = new SqlToRelConverter(context, validator, catalog, context.getCluster(),
         HiveView::convertlet, SqlToRelConverter.config());
-    RelNode rows = converter.convertQuery(validator.validate(parse()), false, true).project();
+    RelNode rows = converter.convertQuery(validator.validate(parse(analysis)), false, true).project();
     return RelOptUtil.createCastRel(rows, table.getRowType(), true);
   }
 
@@ -101,14 +101,14 @@ final class HiveView extends AbstractTable implements TranslatableTable {
   }
 
   private Analysis allowed() {
-    Analysis analysis = warehouse.analyze(name);
+    Analysis analysis = analyze();
     if (analysis.verdict() == Analysis.Verdict.ALLOW) return analysis;
     throw new ViewshedException("view " + name + " is refused: " + String.join("; ", analysis.reasons()));
   }
 
-  private SqlNode parse() {
+  private SqlNode parse(Analysis allowed) {
     try {
-      return SqlParser.create(warehouse.expandToAnsi(name), SYNTAX).parseQuery();
+      return SqlParser.create(expansion(allowed), SYNTAX).parseQuery();
     } catch (SqlParseException failure) {
       String cause = failure.getMessage().lines().findFirst().orElse("");
       throw new ViewshedException("Calcite cannot parse view " + name + ": " + cause);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "analyzer/access/ranger/policy_engine.h"
+
+namespace viewshed::analyzer::access::ranger {
+
+/// What the Hive plugin puts in the place of the object's `column` for the reader; or, with none, the row filter.
+std::optional<Treatment> treatment_of(const PolicyEngine& engine, const Object& object, const Resource& resource,
+                                      const std::string& column, PrincipalId reader);
+
+}  // namespace viewshed::analyzer::access::ranger
