@@ -8,12 +8,15 @@ create
     (createTable | createView | createDatabase | createFunction | createMacro | createRole)
   ;
 
+// IF_CLAUSE: IF before EXISTS or NOT EXISTS, as in `DROP TABLE IF EXISTS t`. Without it, IF would name the object.
 ifNotExists : IF_CLAUSE NOT EXISTS ;
 
 ifExists : IF_CLAUSE EXISTS ;
 
 createDatabase : (DATABASE | SCHEMA | NAMESPACE) ifNotExists? tableName (AUTHORIZATION principal)? objectClause* ;
 
+// DATA_WITH: the WITH of Trino's `AS SELECT 1 WITH NO DATA`. Given if DATA or NO DATA follows and ends the statement.
+//   Any other WITH there would go on with the query, as in `WITH ROLLUP`.
 createTable
   : TABLE ifNotExists? tableName columns? objectClause*
     ((AS | FLOW (AUTO CDC | INSERT ONCE? BY NAME))? query (DATA_WITH NO? DATA)?)?
@@ -22,6 +25,9 @@ createTable
 createView : VIEW ifNotExists? tableName columns? objectClause* (SHOW VIEW WORD)? (AS viewBody)? ;
 
 // The string is a metric view's YAML.
+// DEFERRED_BODY: all the text after the AS of `CREATE VIEW v AS SELECT 1`, or of ALTER VIEW, as one token. Given only
+//   if the caller asks for `ViewBodies::kDefer`. The view is then defined even if its query is broken, and the query is
+//   parsed when the view is resolved.
 viewBody : query | STRING | DEFERRED_BODY ;
 
 cache : CACHE LAZY? TABLE tableName (OPTIONS properties)? (AS? viewBody)? ;
@@ -129,6 +135,8 @@ partitionSpec : PARTITION '(' partitionKey (',' partitionKey)* ')' ;
 
 partitionKey : name (infix expression)? ;
 
+// RETURN_QUERY: the RETURN of `CREATE FUNCTION f() RETURN SELECT 1`. Given to a RETURN that ends the head, if the rest
+//   of the statement is a query. `RETURN (SELECT 1) + 1` starts like a query but is an expression.
 createFunction
   : FUNCTION ifNotExists? tableName
     ( AS string (USING resource (',' resource)*)?

@@ -50,6 +50,7 @@ pathList : '(' path (',' path)* ')' ;
 
 tableName : dynamicName | identifier ('.' (WORD | QUOTED))* ;
 
+// DYNAMIC_NAME: IDENTIFIER before `(`, as in `IDENTIFIER('db.t')`. Without it, this would be an ordinary call.
 dynamicName : DYNAMIC_NAME '(' expression ')' ;
 
 string : STRING+ ;
@@ -58,8 +59,14 @@ properties : '(' (property (',' property)*)? ')' ;
 
 property : (STRING | path) ('='? expression)? ;
 
+// TYPE_WORD: a later word of a type, as in `DOUBLE PRECISION`, `CHAR VARYING`, `TIMESTAMP WITH TIME ZONE` and
+//   `INTERVAL DAY TO SECOND`. Given in those fixed phrases, and to the `<>` of an empty `STRUCT<>`. Without it, the
+//   word could be an alias or start a clause.
 type : identifier typeArguments? TYPE_WORD* ;
 
+// TYPE_OPEN: the `<` of `ARRAY<INT>`. Given after ARRAY, MAP, STRUCT or UNIONTYPE where a type can stand: in a head, in
+//   another type, or after AS, `::`, `:` or a name. Elsewhere `map < 3` compares a column.
+// TYPE_CLOSE: the `>` that closes a TYPE_OPEN. Any other `>` is an operator.
 typeArguments
   : TYPE_OPEN (typeArgument (',' typeArgument)*)? TYPE_CLOSE
   | '(' typeArgument (',' typeArgument)* ')'
@@ -71,4 +78,5 @@ typeArgument
   | name (':'? type collation? (NOT NULL)? (COMMENT string)? | typeArguments? TYPE_WORD* collation?)
   ;
 
+// COLLATE_OPERATOR: the COLLATE of `STRING COLLATE utf8_lcase`. See `postfix` in Expressions.g4.
 collation : COLLATE_OPERATOR path ;

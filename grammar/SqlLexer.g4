@@ -7,6 +7,12 @@ options { caseInsensitive = true; }
 import Keywords, Lexemes;
 
 // Roles that src/parser/tokens/ gives to tokens from their neighbours. A keyword with no role is a name.
+// Engines let nearly any keyword be a name, and a role lets the parser choose its way by the next token alone.
+//
+// Each role is explained beside a parser rule that takes it. Those comments use three terms:
+//  - "After a value": the token before ends a name, a literal or a bracket, as `t` does in `FROM t LIMIT 1`.
+//  - "Head": the part of a definition or grant before any query, such as `CREATE TABLE t (limit INT)`.
+//  - "Clause position": after a value or `|>`, and neither in a head nor between the `<` and `>` of a type.
 tokens {
   // Brackets and lists.
   QUERY_OPEN, INPUT_OPEN, KEYS_OPEN, INTERVAL_OPEN, TYPE_OPEN, TYPE_CLOSE, CASE_END, LIST_COMMA,
