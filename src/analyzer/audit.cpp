@@ -59,7 +59,10 @@ void Auditor::add_coverage(Audit& audit) {
   std::ranges::copy(exposure_.labels().warnings(), std::back_inserter(coverage.warnings));
   std::ranges::copy(brief_.log_errors, std::back_inserter(coverage.warnings));
   if (const std::size_t unclear = brief_.log ? exposure_.log()->unclear() + brief_.log_errors.size() : 0; unclear > 0)
-    coverage.notes.push_back(absl::StrCat(count_of(unclear, "line"), " of the query log: the text does not parse"));
+    coverage.notes.push_back(absl::StrCat(
+        count_of(unclear, "line"),
+        " of the query log: the JSON or its SQL does not parse, so it is left out of the usage counts. Check "
+        "--dialect; `viewshed parse --queries FILE` shows each error (docs/sensitive.md#a-query-log)"));
   for (const Judgement& judgement : exposure_.judgements()) {
     const Assertion& assertion = *judgement.assertion;
     audit.assertions.push_back({assertion.name, judgement.status()});

@@ -29,7 +29,8 @@ class Notes {
     std::size_t shown = 0;
     for (const auto& [gap, objects] : objects_) {
       if (++shown > kReasonsShown) {
-        notes.push_back(absl::StrCat(count_of(objects_.size() - kReasonsShown, "more gap"), " like these"));
+        notes.push_back(absl::StrCat(count_of(objects_.size() - kReasonsShown, "more gap"),
+                                     " like these, not listed. Close those above to see the rest"));
         return;
       }
       notes.push_back(absl::StrCat(gap.first, " ", list_of(objects, objects.size()), ": ", gap.second));
@@ -49,22 +50,45 @@ void add_table_notes(const catalog::Estate& estate, Notes& notes) {
     if (is_data_frame(table)) continue;
     const catalog::ResolvedPath& location = estate.location_of(*table);
     if (!catalog::has_files(table->storage)) {
-      notes.add("the data of", "another system keeps it, not a file system", table->name.str());
+      notes.add("the data of",
+                "the data is in another system, such as a JDBC database, so other ways to read it are skipped. No "
+                "export can supply them; review access in that system (docs/blind-spots.md)",
+                table->name.str());
     } else if (table->location.uri.empty()) {
-      notes.add(kWhat, "no source gives a location", table->name.str());
+      notes.add(kWhat,
+                "no location was given, so reads by path and shared files are skipped. Add DDL with a LOCATION, or a "
+                "snapshot of the metastore (docs/snapshot.md)",
+                table->name.str());
     } else if (absl::StrContainsIgnoreCase(table->storage.input_format, "SymlinkTextInputFormat")) {
-      notes.add(kWhat, "its files only list other files", table->name.str());
+      notes.add(kWhat,
+                "a symlink table's directory holds only manifests that list the real data files. viewshed does not "
+                "open manifests, so access to the data files is skipped. No export can supply them; read the manifests "
+                "by hand (docs/blind-spots.md)",
+                table->name.str());
     } else if (!location.unknown.empty()) {
-      notes.add(kWhat, location.unknown, table->name.str());
+      notes.add(kWhat,
+                absl::StrCat(location.unknown,
+                             ". The real location is unknown, so other ways to read the files may be missed. Correct "
+                             "the location, or add the mounts, core-site.xml, volume, access point or --set variable "
+                             "that it needs (docs/locations.md)"),
+                table->name.str());
     }
   }
 }
 
 void add_code_notes(const ResolvedView& view, Notes& notes) {
-  if (!view.summary.code.empty()) notes.add("the code in", "metadata does not show what it reads", view.name());
+  if (!view.summary.code.empty())
+    notes.add("the code in",
+              "metadata does not show what custom code reads, so only the reads in the SQL are checked. No export can "
+              "supply this; review the code by hand (docs/blind-spots.md)",
+              view.name());
   if (view.summary.status == Status::kDeclined) return;
   for (const std::string& function : view.summary.unknown_functions) {
-    notes.add("the code in", absl::StrCat("no source defines the function ", function), view.name());
+    notes.add("the code in",
+              absl::StrCat("no source defines the function ", function,
+                           ", so anything that it reads is missed. Add its CREATE FUNCTION statement, or an export "
+                           "that includes functions (docs/exports.md)"),
+              view.name());
   }
 }
 
@@ -72,10 +96,14 @@ Coverage::Declined gap_of(const ResolvedView& view, Excerpts& excerpts) {
   const resolver::Summary& summary = view.summary;
   const std::optional<Problem> path = summary.status == Status::kDeclined ? std::nullopt : unknown_path_in(summary);
   const Problem* problem = path ? &*path : main_problem(view);
-  return {.object = view.name(),
-          .estate = std::string(view.estate()),
-          .reason = problem != nullptr ? excerpts.message_of(*problem) : "its text could not be analysed",
-          .position = position_of(problem != nullptr ? problem->place : summary.view->place)};
+  return {
+      .object = view.name(),
+      .estate = std::string(view.estate()),
+      .reason =
+          problem != nullptr
+              ? excerpts.message_of(*problem)
+              : "its SQL could not be analysed, so it may read more than is reported; review it by hand (docs/gaps.md)",
+      .position = position_of(problem != nullptr ? problem->place : summary.view->place)};
 }
 
 /// Fills `declined`, `broken`, `missing`, `unknown_paths` and `accepted`.

@@ -26,13 +26,13 @@ void doubt_writes_by_path(const resolver::BoundText& text, const catalog::Catalo
     const auto overlaps = catalog.tables_overlapping(path);
     if (!overlaps || !path.unknown.empty()) {
       hold(decision, Verdict::kUnknown,
-           absl::StrCat("cannot tell whose files a write to ", mask_secrets(uri), " touches"));
+           absl::StrCat("cannot tell which table's files a write to ", mask_secrets(uri), " touches"));
       continue;
     }
     for (const catalog::TableOverlap& overlap : *overlaps) {
       if (std::ranges::count(text.summary.targets, overlap.table->name) != 0) continue;
       hold(decision, Verdict::kUnknown,
-           absl::StrCat("the statement writes by path where the files of ", overlap.table->name.str(), " lie"));
+           absl::StrCat("the statement writes by path to the location of ", overlap.table->name.str()));
     }
   }
 }
@@ -54,7 +54,7 @@ void decide(const resolver::Summary& statement, const resolver::Lineage& reached
   }
   for (const resolver::PathRead* path : reached.paths) {
     if (path->tables && path->location.unknown.empty()) continue;
-    hold(decision, Verdict::kUnknown, absl::StrCat("cannot tell whose files ", mask_secrets(path->uri), " reads"));
+    hold(decision, Verdict::kUnknown, absl::StrCat("cannot tell which table's files are at ", mask_secrets(path->uri)));
   }
   for (const Error& error : analysis.errors) hold(decision, Verdict::kUnknown, error.message);
   analysis.verdict = decision.verdict;

@@ -28,21 +28,24 @@ bool fits(const std::string& pattern, const std::string& name) {
 
 std::string_view how_to_place(const resolver::PathRead& path) {
   if (path.location.unknown.empty() || path.location.has_unknown_mount) {
-    return "add the mount table or core-site.xml as a source";
+    return "add the output of dbutils.fs.mounts(), or core-site.xml, as a source (docs/locations.md)";
   }
-  if (!path.location.volume.name.empty()) return "add the volume's definition as a source";
+  if (!path.location.volume.name.empty())
+    return "add the volume's definition as a source (docs/exports.md#unity-catalog)";
   if (path.location.unknown.ends_with("access point"))
-    return "add the output of `aws s3control list-access-points` as a source";
-  if (path.format == "drill") return "add Drill's storage plugins as a source";
+    return "add the output of `aws s3control list-access-points` as a source (docs/exports.md#aws)";
+  if (path.format == "drill") return "add Drill's storage plugins as a source (docs/exports.md#drill)";
   const bool has_variable = path.uri.find_first_of("${") != std::string::npos;
-  return has_variable ? "give its value with --set NAME=VALUE" : "write the path in full";
+  return has_variable ? "give the placeholder's value with --set NAME=VALUE" : "write the path in full";
 }
 
 std::string why_unknown(const resolver::PathRead& path) {
   const std::string& cause = path.location.unknown;
   if (cause.empty() && path.tables) return "";
-  return absl::StrCat(cause.empty() ? "the path may be that of a table under a mount that no source gives" : cause,
-                      "; ", how_to_place(path));
+  return absl::StrCat(
+      cause.empty() ? "some tables are under a mount that no source defines, and the path may point to their files"
+                    : cause,
+      ". viewshed cannot tell which table's files are read; ", how_to_place(path));
 }
 
 std::optional<Problem> unknown_path_in(const resolver::Summary& view) {

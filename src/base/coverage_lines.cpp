@@ -55,10 +55,13 @@ class CommonCauses {
     if (!variables.empty()) {
       lines.push_back(absl::StrCat("views and statements that need the variables ",
                                    list_of(variables, variables.size(), kMostVariables),
-                                   ": give each a value with --set NAME=VALUE"));
+                                   ": the variables have no value, so these statements were not analysed; give each a "
+                                   "value with --set NAME=VALUE"));
     }
     if (!uncompiled_.empty()) {
-      lines.push_back(absl::StrCat(short_list_of(uncompiled_), ": only dbt can work them out; ", kCompileAdvice));
+      lines.push_back(absl::StrCat(short_list_of(uncompiled_),
+                                   ": viewshed cannot render their Jinja, so they were not analysed; ",
+                                   kCompileAdvice));
     }
   }
 
@@ -136,7 +139,8 @@ std::vector<std::string> gap_lines(const Coverage& coverage, Lines lines) {
     missing.add("database " + database, estate,
                 absl::StrCat(count_of(views_count, "view"), views_count == 1 ? " reads " : " read ",
                              list_of(tables, tables.size(), lines == Lines::kEach ? tables.size() : 2),
-                             ", which no source gives; add the database's DDL or export"));
+                             ", which no source defines, so those reads are not followed. Add the database's DDL or an "
+                             "export of it (docs/exports.md)"));
   }
   ReasonList declined(lines);
   const std::vector<Coverage::Declined> none;

@@ -144,7 +144,7 @@ bool is_error_reply(const InputFile& file) {
 
 std::string why_export_is_unread(const InputFile& file, bool is_hidden) {
   if (is_error_reply(file))
-    return absl::StrCat("it holds an error reply in the place of an export; export it again", kOrSkip);
+    return absl::StrCat("the file holds an error message instead of an export; export it again", kOrSkip);
   const bool is_export = !sign_of_export(file).empty() || is_inventory(file);
   if (is_export && (is_hidden || !may_be_source(file.extension)))
     return absl::StrCat("it looks like an export; name it as a source to have it read", kOrSkip);
@@ -223,8 +223,8 @@ std::string why_infrastructure_is_unread(const InputFile& file) {
   if (sign.empty()) return {};
   const std::size_t begin = sign.find_first_not_of("\".");
   return absl::StrCat("it defines tables or grants (", sign.substr(begin, sign.find_last_not_of("\"(=:_") + 1 - begin),
-                      ") in a form that viewshed does not read; give an export of what it deploys, and "
-                      "[[skip]] it in viewshed.toml");
+                      ") in a form that viewshed does not read; add an export of the deployed tables and grants "
+                      "(docs/exports.md), and [[skip]] it in viewshed.toml");
 }
 
 std::optional<Problem> find_unread(const InputFile& file, bool is_hidden) {

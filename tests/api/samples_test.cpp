@@ -150,9 +150,9 @@ TEST(Samples, StorageComputeAndClaimsAreFoundAndNoOthers) {
                   "compute-skips-acl hr-etl: hr.owner@quillmoor.example",
                   "location-claimable sales.orders: arn:aws:iam::111122223333:role/athena-analyst",
                   "fs.azure.account.key.quillmoorold.blob.core.windows.net", "fs.s3a.bucket.quillmoor-hr.secret.key"));
-  EXPECT_THAT(
-      whole_audit().coverage.notes,
-      Contains(testing::AllOf(HasSubstr("quillmoor-hr"), HasSubstr("quillmoor-scratch"), HasSubstr("not registered"))));
+  EXPECT_THAT(whole_audit().coverage.notes,
+              Contains(testing::AllOf(HasSubstr("quillmoor-hr"), HasSubstr("quillmoor-scratch"),
+                                      HasSubstr("no registration"))));
   std::ostringstream report;
   write_text(report, whole_audit());
   write_json(report, whole_audit());

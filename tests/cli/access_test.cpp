@@ -51,7 +51,8 @@ TEST_F(AccessCommands, EachQuestionGetsOneLineAndABadOneCostsNoOther) {
                   R"j({"id":7,"verdict":"allow","reasons":["SELECT on hr.pay is granted to amy (a.sql:3:1)"]})j",
                   R"({"verdict":"unknown","reasons":["q.jsonl:2: the line has no string under \"user\""]})",
                   R"({"verdict":"allow","reasons":["the statement needs no privilege"],"visible":["leak","pay"],)"
-                  R"("warnings":["no source names zacharias, so this is the answer for anybody"]})"));
+                  R"("warnings":["no source names zacharias, so this answer is for a user with no grants or groups )"
+                  R"(of their own"]})"));
   EXPECT_EQ(outcome.exit_code, 3);
 }
 

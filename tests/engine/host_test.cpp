@@ -100,12 +100,12 @@ TEST_F(OverAHost, WhatCannotBeToldIsNeverAllowed) {
   expect("SELECT * FROM mart.calls", Verdict::kUnknown, "");
   EXPECT_THAT(ask("SELECT * FROM mart.calls").errors.at(0).message, HasSubstr("cannot look up the function mart.udf"));
   host->udf = Lookup<CatalogFunction>::found({"com.example.Udf"});
-  expect("SELECT * FROM mart.calls", Verdict::kUnknown, "whose reads cannot be seen");
+  expect("SELECT * FROM mart.calls", Verdict::kUnknown, "cannot see what that code reads");
 
   host->about_paths = LookupStatus::kFailed;
-  expect("SELECT * FROM mart.over_leak", Verdict::kUnknown, "cannot tell whose files");
+  expect("SELECT * FROM mart.over_leak", Verdict::kUnknown, "cannot tell which table's files");
   host->about_paths = LookupStatus::kUnknown;
-  expect("SELECT * FROM mart.over_leak", Verdict::kUnknown, "cannot tell whose files");
+  expect("SELECT * FROM mart.over_leak", Verdict::kUnknown, "cannot tell which table's files");
 
   host->set_view("mart.ping", "SELECT * FROM pong");
   host->set_view("mart.pong", "SELECT * FROM ping");
@@ -116,12 +116,12 @@ TEST_F(OverAHost, WhatCannotBeToldIsNeverAllowed) {
 
 TEST_F(OverAHost, AWriteByPathIsAllowedOnlyAwayFromOtherTables) {
   for (const char* start : {"INSERT OVERWRITE DIRECTORY 's3://lake/hr'", "INSERT INTO delta.`s3://lake/hr/pay`"}) {
-    expect(start + std::string(" SELECT 1"), Verdict::kUnknown, "where the files of hr.pay lie");
+    expect(start + std::string(" SELECT 1"), Verdict::kUnknown, "to the location of hr.pay");
   }
   expect("INSERT OVERWRITE DIRECTORY 's3://lake/out' SELECT 1", Verdict::kAllow, "");
   expect("CREATE OR REPLACE TABLE hr.pay LOCATION 's3://lake/hr/pay' AS SELECT 1", Verdict::kAllow, "");
   host->about_paths = LookupStatus::kUnknown;
-  expect("INSERT OVERWRITE DIRECTORY 's3://lake/new' SELECT 1", Verdict::kUnknown, "cannot tell whose files");
+  expect("INSERT OVERWRITE DIRECTORY 's3://lake/new' SELECT 1", Verdict::kUnknown, "cannot tell which table's files");
 }
 
 TEST_F(OverAHost, AVariableWithNoValueMayStandForAnything) {

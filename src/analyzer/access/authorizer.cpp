@@ -82,14 +82,16 @@ class Authorization {
       if (decision_.verdict != Verdict::kUnknown) {
         const bool allows = decision_.verdict == Verdict::kAllow;
         decision_.reasons.insert(decision_.reasons.begin(),
-                                 absl::StrCat("by what was read, the statement is ", allows ? "allowed" : "denied"));
+                                 absl::StrCat("judging only by the sources that could be read, the statement is ",
+                                              allows ? "allowed" : "denied"));
       }
       decision_.reasons.insert(decision_.reasons.begin(), std::move(gap));
       decision_.verdict = Verdict::kUnknown;
     }
     if (!identity_.taken_as.empty()) {
-      add(decision_.verdict, {absl::StrCat(control_.principals().name_of(person()), " is taken as a member of that ",
-                                           identity_.taken_as, ", and of nothing else")});
+      add(decision_.verdict,
+          {absl::StrCat(control_.principals().name_of(person()), " is treated as a user who belongs to that ",
+                        identity_.taken_as, " and to no other")});
     }
     if (rests_on_assumptions_) add(decision_.verdict, control_.assumptions());
     absl::flat_hash_set<std::string> seen;
@@ -124,8 +126,8 @@ class Authorization {
       names.push_back(principals.name_of(group));
     });
     if (names.empty()) return;
-    reasons.push_back(absl::StrCat("assumes that ", principals.name_of(person()), " is outside ",
-                                   list_of(names, names.size()), ", of which no source lists a member"));
+    reasons.push_back(absl::StrCat("assumes that ", principals.name_of(person()), " is not in ",
+                                   list_of(names, names.size()), ", whose members were not given"));
   }
 
   void require(absl::FunctionRef<Audience(Explanation*)> audience_of) {
@@ -188,7 +190,7 @@ class Authorization {
       require([&](Explanation* /*why*/) {
         return control_.permits(Action::kRepublish, between, nullptr) |
                control_.everyone().in_doubt(
-                   absl::StrCat("Hive may also want the grant option on ", name.str(), ", which lies between"));
+                   absl::StrCat("Hive may also require the grant option on ", name.str(), ", an intermediate view"));
       });
     }
     if (!lineage.complete) add(Verdict::kUnknown, {absl::StrCat("what ", object.str(), " reads is not fully known")});
@@ -316,7 +318,7 @@ Decision Authorizer::decide(const Identity& written, const resolver::Statement& 
   const Principals& principals = control.principals();
   const Principals::Match match = principals.identify(identity);
   if (match.holds_role != Verdict::kAllow && identity.role.empty()) {
-    return undecided(absl::StrCat("several ARNs end in ", identity.user, "; give the whole one"));
+    return undecided(absl::StrCat("several ARNs end in ", identity.user, "; give the full ARN"));
   }
   Authorization authorization(control, graph_, match, statement.syntax.dialect);
   if (match.holds_role != Verdict::kAllow) {

@@ -21,7 +21,7 @@ class FilesDecide final : public CatalogPolicy {
     const bool reads = action == Action::kSelect || action == Action::kLend;
     if (action == Action::kFollowLink || (reads && object.table == nullptr)) return everyone();
     if (object.table == nullptr || (!reads && action != Action::kInsert))
-      return everyone().in_doubt("the catalog decides on this, not the storage");
+      return everyone().in_doubt("this operation is controlled by the catalog's grants, not by storage permissions");
     const std::vector<TableFiles> all = files_of(*object.table, estate());
     if (all.empty()) return everyone().in_doubt("no source gives the location of " + object.str());
     Audience audience = everyone();
@@ -64,7 +64,7 @@ Audience CloudStorage::allows(Use use, const catalog::ResolvedPath& path, Explan
 
 Audience CloudStorage::permits(const PathRequest& request, Explanation* why) {
   if (request.use != PathRequest::Use::kRead && request.use != PathRequest::Use::kWrite)
-    return everyone().in_doubt("the catalog decides on this, not the storage");
+    return everyone().in_doubt("this operation is controlled by the catalog's grants, not by storage permissions");
   return allows(request.use == PathRequest::Use::kRead ? Use::kReadAll : Use::kWrite, request.path.location, why);
 }
 
@@ -151,7 +151,7 @@ std::optional<Audience> CloudRights::permits(const PathRequest& request, const P
     if (known == Principals::kAnyone || allowed.possible().contains(known)) possible.insert(own);
   });
   return Audience(sure) |
-         Audience(possible).in_doubt(absl::StrCat("the exports do not settle the rights on ", request.path.uri));
+         Audience(possible).in_doubt(absl::StrCat("the exports are not enough to decide access to ", request.path.uri));
 }
 
 }  // namespace viewshed::analyzer::access

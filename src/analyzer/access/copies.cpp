@@ -59,7 +59,7 @@ std::vector<std::pair<std::size_t, std::string>> places_of_outputs(const resolve
 /// Why the text may read more than is known. Empty if it cannot.
 std::string doubt_in(const resolver::Summary& summary) {
   if (summary.status == resolver::Summary::Status::kDeclined) return "the statement could not be analysed";
-  return unknown_path_in(summary) ? "it reads a path that could be any table's" : "";
+  return unknown_path_in(summary) ? "the statement reads a path whose real location is unknown" : "";
 }
 
 /// A temporary relation, or one that was dropped.
@@ -144,7 +144,7 @@ void Copies::follow(const AccessDomain& domain, const resolver::Statement& state
   for (const resolver::Input* input : gaps.of(summary).missing) {
     if (doubt.empty() && !is_passing(input->missing) &&
         accepted_databases_.reason_for(input->missing.database) == nullptr)
-      doubt = "it reads from a database that no source gives";
+      doubt = "the statement reads from a database that no source defines";
   }
   const bool is_logged = copy == nullptr;
   leave(!names.empty() ? names[0].str() : (is_logged ? std::string("a line of the query log") : where(place)),

@@ -14,7 +14,7 @@ namespace {
 
 std::string reason_for(const Problem& gap) {
   const std::string place = where(gap.place);
-  return absl::StrCat("the warehouse was not read whole: ", place, place.empty() ? "" : ": ",
+  return absl::StrCat("part of the sources could not be read: ", place, place.empty() ? "" : ": ",
                       Excerpts().message_of(gap));
 }
 

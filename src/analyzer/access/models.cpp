@@ -60,10 +60,10 @@ Parts assemble_sql_standard(const Context& context) {
 Parts assemble_file_modes(const Context& context) {
   const Facts& facts = context.evidence.facts;
   return hadoop::assemble_storage_based(
-      context,
-      {.has_authorizer = ranger::guards_hive(facts) || hadoop::has_sql_authorizer(facts),
-       .caveat = ranger::guards_files(facts) ? "goes by file permissions alone; the model ranger adds the HDFS policies"
-                                             : ""});
+      context, {.has_authorizer = ranger::guards_hive(facts) || hadoop::has_sql_authorizer(facts),
+                .caveat = ranger::guards_files(facts)
+                              ? "only file permissions are used; --model ranger also applies Ranger's HDFS policies"
+                              : ""});
 }
 
 constexpr auto kModels = std::to_array<ModelInfo>({

@@ -386,7 +386,8 @@ std::string warning_about(const Identity& identity, std::span<const Principals* 
   const std::string_view unqualified = std::string_view(identity.user).substr(identity.user.rfind('/') + 1);
   ClosestName closest(identity.user, unqualified.substr(0, unqualified.find('@')).size());
   for (const Principals* system : systems) system->suggest(closest);
-  return absl::StrCat("no source names ", identity.user, ", so this is the answer for anybody", closest.suggestion());
+  return absl::StrCat("no source names ", identity.user,
+                      ", so this answer is for a user with no grants or groups of their own", closest.suggestion());
 }
 
 }  // namespace viewshed::analyzer::access

@@ -67,7 +67,7 @@ std::string sharing_doubt(const catalog::TableOverlap& overlap) {
   const std::string name = overlap.table->name.str();
   if (overlap.relation == catalog::Overlap::kPossible) return name + " may not be on the same files";
   const bool lies_above = overlap.relation == catalog::Overlap::kInside && overlap.partition == nullptr;
-  return lies_above ? name + " lies above the files, and not every reader descends" : "";
+  return lies_above ? name + " is a parent directory of the files, and not every engine reads subdirectories" : "";
 }
 
 /// As in a `Reader`.
@@ -351,8 +351,10 @@ std::vector<std::string> ReaderIndex::notes_on_copies() {
   std::vector<std::string> notes;
   notes.reserve(by_reason.size());
   for (const auto& [reason, objects] : by_reason) {
-    notes.push_back(absl::StrCat("the copies at ", list_of(std::vector(objects.begin(), objects.end()), objects.size()),
-                                 ": ", reason));
+    notes.push_back(absl::StrCat("data copied at ",
+                                 list_of(std::vector(objects.begin(), objects.end()), objects.size()), ": ", reason,
+                                 ". Readers of the copied data may be missing from the report. Correct the statement "
+                                 "or add the sources that it needs; otherwise review it by hand (docs/sensitive.md)"));
   }
   return notes;
 }
@@ -419,10 +421,15 @@ const std::vector<std::string>& ReaderIndex::notes() {
     }
   }
   if (!opaque.empty())
-    notes_->push_back(absl::StrCat("what ", list_of(opaque, opaque.size()), " may read: it runs code"));
+    notes_->push_back(
+        absl::StrCat("what ", list_of(opaque, opaque.size()),
+                     " may read: each calls custom code or an undefined function, so only the reads in its SQL are "
+                     "checked. No export can show what code reads; review the code by hand (docs/blind-spots.md)"));
   if (const std::vector<std::string>& broken = gaps().broken; !broken.empty()) {
     notes_->push_back(
-        absl::StrCat("what ", list_of(broken, broken.size()), " may read: the text names what no source defines"));
+        absl::StrCat("what ", list_of(broken, broken.size()),
+                     " may read: each is broken, for example by a missing table or column, so some of its reads may be "
+                     "missed. Add the missing DDL or export, or repair the view (docs/gaps.md)"));
   }
   std::ranges::move(gap_lines(gaps(), Lines::kGrouped), std::back_inserter(*notes_));
   return *notes_;

@@ -144,7 +144,9 @@ class RequestReader {
  private:
   BoundText& text() { return *request_.text; }
   std::vector<std::string> parts_of(const ast::TableName& name) { return resolver::name_parts(name, text().syntax); }
-  void not_modelled() { request_.doubts.emplace_back("what this kind of statement needs is not modelled"); }
+  void not_modelled() {
+    request_.doubts.emplace_back("viewshed does not know which privileges this kind of statement needs");
+  }
   void doubt(const Problem& problem) { request_.doubts.push_back(Excerpts().message_of(problem)); }
 
   /// `roots` are empty if every input counts.
@@ -249,7 +251,8 @@ class RequestReader {
       }
     }
     if (listing.database.empty() || !words.at_end())
-      request_.notes.emplace_back("of the WHERE clause, only TABLE_SCHEMA = '…' is applied");
+      request_.notes.emplace_back(
+          "only TABLE_SCHEMA = '…' is applied to the listing; the rest of the WHERE clause is ignored");
   }
 
   void read_insert(const ast::Insert& insert) {

@@ -64,10 +64,12 @@ std::vector<AccessRule> SharedAccess::rules_on(const Object& object) const {
 std::string_view SharedAccess::gap_in_rules() const {
   const std::scoped_lock lock(mutex_);
   const auto has_rules = [](const AccessControl* control) { return !control->info().files_decide; };
-  if (std::ranges::none_of(informed(), has_rules)) return "no source holds grants or policies";
+  if (std::ranges::none_of(informed(), has_rules))
+    return "no grants or policies were given, so none is reported as bypassed. Add an export of them (docs/exports.md)";
   const auto lacks_tags = [](const AccessControl* control) { return control->catalog().lacks_tags(); };
   return std::ranges::any_of(informed(), lacks_tags)
-             ? "some policies go by tags, and no source says which tables carry them"
+             ? "some policies depend on tags, and the tables' tags were not given, so these policies may be missed. "
+               "Add an export of the tags (docs/exports.md)"
              : "";
 }
 

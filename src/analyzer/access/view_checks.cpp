@@ -139,7 +139,7 @@ std::vector<std::string> ViewChecks::explain(const Summary& root, PrincipalId pr
       reader = execution.definer;
       reasons.push_back(execution.description);
     } else if (i == 0 && execution.kind == Execution::Kind::kUnchecked && verdict == Verdict::kAllow) {
-      reasons.push_back("no privilege is checked beneath " + name);
+      reasons.push_back("no privilege is checked on the objects read by " + name);
     }
     const auto tell = [&](const Explanation& why) {
       for (const std::string& reason : why.reasons) reasons.push_back(absl::StrCat("beneath ", name, ": ", reason));

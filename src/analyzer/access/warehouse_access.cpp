@@ -128,22 +128,32 @@ std::vector<std::string> WarehouseAccess::gaps() const {
     std::vector<std::string> own;
     if (domain.informed.empty()) {
       own.emplace_back(domain.clouds.empty()
-                           ? "who may read each table and view: no source holds grants"
-                           : "who reads tables by name, with a service's credential: no source holds grants");
+                           ? "who may read each table and view: no grants were given, so findings cannot say who gains "
+                             "access. Add GRANT statements or an export of the grants (docs/exports.md)"
+                           : "who may query each table by name: no grants were given, so only direct access to storage "
+                             "is checked. Add GRANT statements or an export of the grants (docs/exports.md)");
     }
     if (domain.all.empty()) {
-      own.emplace_back("who can open or claim tables' files: no source gives storage permissions, policies or compute");
+      own.emplace_back(
+          "who can read tables' files directly, or create a table over them: no storage permissions, policies or "
+          "clusters were given, so these routes are skipped. Add a file listing, or an export of IAM, Azure roles, "
+          "Ranger or clusters (docs/exports.md)");
     }
     for (AccessControl* control : domain.all) {
       std::ranges::move(control->gaps(), std::back_inserter(own));
       if (control->principals().lacks_memberships()) {
-        own.emplace_back("which users are in each group or role: no source says, so answers are per group");
+        own.emplace_back(
+            "which users are in each group or role: no memberships were given, so the results name groups and roles "
+            "instead of their users. Add the output of `getent group`, or a CSV with the columns user and group "
+            "(docs/exports.md#access)");
       }
       std::vector<std::string> memberless;
       control->principals().memberless().for_each(
           [&](PrincipalId group) { memberless.push_back(control->principals().name_of(group)); });
       if (!memberless.empty()) {
-        own.push_back(absl::StrCat("who is in ", list_of(memberless, memberless.size()), ": no source lists a member"));
+        own.push_back(absl::StrCat("who is in ", list_of(memberless, memberless.size()),
+                                   ": no members were given, so users who get access that way are not reported. Add an "
+                                   "export of group or role members (docs/exports.md#access)"));
       }
     }
     absl::flat_hash_set<std::string_view> seen;
@@ -154,11 +164,15 @@ std::vector<std::string> WarehouseAccess::gaps() const {
   }
   if (std::ranges::any_of(
           domains_, [](const AccessDomain& domain) { return std::ranges::any_of(domain.estate->tables(), has_log); })) {
-    notes.emplace_back("where Delta and Iceberg logs point, as in a shallow clone: logs are data, and are not read");
+    notes.emplace_back(
+        "files that Delta and Iceberg logs point to, as in a shallow clone: viewshed does not read these logs, so it "
+        "misses files outside a table's known directories. No export can supply them (docs/blind-spots.md)");
   }
   if (std::ranges::any_of(domains_, [](const AccessDomain& domain) { return !domain.estate->tables().empty(); })) {
     notes.emplace_back(
-        "copies of tables that no script or logged query shows: a catalog does not tell where rows came from");
+        "copies of tables made outside the given scripts and query log: a catalog does not record where rows came "
+        "from, so readers of such copies are not reported. Add the scripts that make the copies, or a query log with "
+        "--queries (docs/sensitive.md#a-query-log)");
   }
   return notes;
 }

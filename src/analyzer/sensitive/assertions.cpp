@@ -18,7 +18,9 @@ using access::PrincipalId;
 using access::Principals;
 using access::PrincipalSet;
 
-constexpr std::string_view kNoMembers = "no source says who is in each group or role; add an export of the members";
+constexpr std::string_view kNoMembers =
+    "the members of groups and roles were not given, so the assertion cannot be checked for each user. Add an export "
+    "of the members (docs/exports.md#access)";
 
 /// Those whom an assertion is about, as each model numbers them.
 class Subjects {
@@ -146,7 +148,8 @@ class Judge {
       for (const auto& [assertion, target] : targets) {
         for (const access::RouteReaders& route : routes) weigh(assertion, target, route);
         if (index_.access().domain_of(*data.estate).informed.empty())
-          judgements_[assertion].doubts.insert("no source holds grants; add an export of them");
+          judgements_[assertion].doubts.insert(
+              "no grants were given, so the readers are unknown. Add an export of the grants (docs/exports.md)");
       }
     }
     for (const access::AccessDomain& domain : index_.access().domains()) add_unclear_views(domain);
@@ -168,9 +171,10 @@ class Judge {
       }
       for (const auto& [assertion, data] : targets) {
         if (data.among(raw).empty()) continue;
-        judgements_[assertion].doubts.insert(absl::StrCat("values of ", table.name.str(), " were written to ",
-                                                          lost.via.front(),
-                                                          ", which is no table of the sources; add it, or accept it"));
+        judgements_[assertion].doubts.insert(
+            absl::StrCat("values of ", table.name.str(), " were written to ", lost.via.front(),
+                         ", which no source defines as a table, so its readers are unknown. Add its definition, or "
+                         "accept it in viewshed.toml (docs/gaps.md)"));
       }
     }
   }
@@ -183,9 +187,10 @@ class Judge {
            index_.routes_to(*copy.table, *copy.estate, access::ReaderIndex::People::kNumbered)) {
         for (const auto& [assertion, data] : targets) {
           if (!route.opening.people.meets(subjects_[assertion].under(route.opening.control).possible())) continue;
-          judgements_[assertion].doubts.insert(absl::StrCat("they may read ", copy.table->name.str(),
+          judgements_[assertion].doubts.insert(absl::StrCat("the asserted principals may read ", copy.table->name.str(),
                                                             ", which was filled from ", view.name().str(),
-                                                            "; name the columns beneath that view instead"));
+                                                            ". Copies of a view's columns are not followed; in the "
+                                                            "assertion, name the table columns that the view reads"));
         }
       }
     }
@@ -205,7 +210,9 @@ class Judge {
         judgements_[assertion].doubts.insert(doubt);
     }
     if (named.empty())
-      judgements_[assertion].doubts.insert(pattern + " matches no table or column; correct it, or add its source");
+      judgements_[assertion].doubts.insert(pattern +
+                                           " matches no table or column, so nothing was checked for it. Correct the "
+                                           "pattern, or add the source that defines the table");
     for (Data& data : named)
       targets_[{data.estate->estate_name(), data.name()}].emplace_back(assertion, std::move(data));
   }
@@ -223,7 +230,8 @@ class Judge {
     PrincipalSet sure = route.opening.people & subjects.sure() & control.principals().listed();
     if (rests_on_assumed_usage(data, route)) {
       judgement.doubts.insert(
-          "no source grants the use of any schema, so the export of grants may be partial; add those grants");
+          "the given grants include no USAGE or USE SCHEMA, so the export may be partial and readers may be missed. "
+          "Add the grants on schemas (docs/exports.md)");
     } else if (!sure.empty() && route.terms.verdict == Verdict::kAllow) {
       access::RouteReaders& breach = judgement.breaches.emplace_back(data, route).route;
       breach.opening.people = std::move(sure);
@@ -233,7 +241,7 @@ class Judge {
     } else {
       const std::string& through = route.terms.via.empty() ? route.terms.table : route.terms.via.front();
       judgement.doubts.insert(absl::StrCat(
-          control.principals().name_of(sure.first()), " may read it through ", through,
+          control.principals().name_of(sure.first()), " may read the data through ", through,
           route.terms.conditions.empty() ? "" : ", but it is not certain: " + route.terms.conditions.front()));
     }
   }
@@ -244,9 +252,9 @@ class Judge {
         const PrincipalSet& readers = index_.access().through(*control, domain, *view).possible();
         for (std::size_t i = 0; i < judgements_.size(); ++i) {
           if (!readers.meets(subjects_[i].under(control.get()).possible())) continue;
-          judgements_[i].doubts.insert(
-              absl::StrCat("they may use ", access::Object::of(*view).str(),
-                           ", and not all that it reads is known; close that gap, or accept it"));
+          judgements_[i].doubts.insert(absl::StrCat("the asserted principals may use ", access::Object::of(*view).str(),
+                                                    ", and some of what it reads is unknown. Fix that view's gap, or "
+                                                    "accept it in viewshed.toml (docs/gaps.md)"));
         }
       }
     }
@@ -254,12 +262,14 @@ class Judge {
 
   void finish(Judgement& judgement) {
     if (const std::size_t errors = index_.access().warehouse().report().errors.size(); errors > 0) {
-      judgement.doubts.insert(absl::StrCat("the sources have ", count_of(errors, "gap"),
-                                           ", which could hide a route; close or accept each"));
+      judgement.doubts.insert(absl::StrCat(
+          "the sources have ", count_of(errors, "gap"),
+          ", which could hide a way to read the data. Fix each, or accept it in viewshed.toml (docs/gaps.md)"));
     }
     for (const access::Copies::Unfollowed& copy : index_.copies().unfollowed()) {
-      judgement.doubts.insert(
-          absl::StrCat("a copy at ", copy.object, " was not followed (", copy.reason, "); correct that, or accept it"));
+      judgement.doubts.insert(absl::StrCat(
+          "data copied at ", copy.object, " was not followed (", copy.reason,
+          "), so its readers are unknown. Correct the statement, or accept it in viewshed.toml (docs/gaps.md)"));
     }
     std::ranges::stable_sort(judgement.breaches, {}, [](const Judgement::Breach& breach) {
       return std::tuple(!breach.route.terms.conditions.empty(), breach.route.terms.via.size(),

@@ -96,7 +96,8 @@ void Labels::add(const std::string& label, const Data& data, const access::Wareh
       if (!is_source(use.role) || use.is_hidden) continue;
       if (use.table == nullptr) {
         doubts_.emplace(label, absl::StrCat(data.name().str(), " has the label ", label,
-                                            ", and shows data of no known table; define a table over that data"));
+                                            ", but its data comes from no known table, so other ways to read that data "
+                                            "are skipped. Define a table over that data"));
         continue;
       }
       Data base{use.catalog != nullptr ? access.domain_of(*use.catalog).estate : data.estate, use.table};

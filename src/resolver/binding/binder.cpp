@@ -55,7 +55,8 @@ class Binder final : private Walker {
     if (text_.parsed.statement == nullptr) return;
     if (table_refs_ < text_.parsed.table_refs.size() || calls_seen_ < text_.parsed.calls.size()) {
       text_.summary.report(ProblemCode::kUnsupported, text_.parsed.statement->span,
-                           "a relation or a call stands where it is not analysed");
+                           "a table or function is used in a part of the statement that viewshed does not analyse; "
+                           "review the statement by hand");
       scan();
     }
   }

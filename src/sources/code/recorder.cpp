@@ -320,8 +320,8 @@ void Recorder::report_strings() {
   const auto& [word, place] = *std::ranges::min_element(definitions_, {}, order);
   reading_.leave_unread(
       absl::StrCat("a string holds ", path_queries_.contains(word) ? "a read by path" : "a definition or a grant",
-                   ", and no call is seen to run it",
-                   more > 0 ? absl::StrCat(" (nor ", count_of(more, "more string"), ")") : "",
+                   ", but viewshed found no call that runs it and so did not analyse it",
+                   more > 0 ? absl::StrCat(" (the same goes for ", count_of(more, "more string"), ")") : "",
                    "; give it to spark.sql directly, move it to a .sql file, or [[skip]] the file in viewshed.toml"),
       origins_.excerpt_of(place.text()));
 }

@@ -15,7 +15,9 @@ constexpr std::size_t kMostUnknownsNamed = 20;
 
 void mark(std::string message, Place place, Reading& reading, const RecordScope& scope) {
   if (reading.unknowns.size() >= kMostUnknownsNamed && !reading.unknowns.contains(message)) {
-    message = "more of this export is unknown to viewshed, from here on; check that it is the right export";
+    message =
+        "the rest of this export has more fields or records that viewshed does not know; check that it is the right "
+        "export (docs/exports.md)";
   }
   if (reading.unknowns.insert(message).second) reading.add_error(message, std::move(place), ProblemCode::kUnsupported);
   std::vector<catalog::MarkedRecord>& marks = reading.facts.access.marked_records;
@@ -118,8 +120,10 @@ void read_pages(const InputFile& file, Reading& reading, absl::FunctionRef<void(
     visit(page);
   });
   for (const auto& [list, token] : open_tokens) {
-    reading.add_error("a page token is left, so the export holds only part of the list; fetch all pages into one file",
-                      token, ProblemCode::kIncompleteExport);
+    reading.add_error(
+        "the export has a page token but not the next page, so only part of the list was read; fetch all pages into "
+        "one file (docs/exports.md)",
+        token, ProblemCode::kIncompleteExport);
   }
 }
 

@@ -205,7 +205,8 @@ Problem describe_loss(const LostDefinition& definition) {
     return Problem{ProblemCode::kConflictingDefinition,
                    absl::StrCat("this definition of ", kind, " ", object.name.str(), " may have a finding, but ",
                                 by.source->name(), ":", by.source->position(by.span.begin).line,
-                                " replaces or drops it; audit the two apart, or skip the one that does not run"),
+                                " replaces or drops it, so it was not audited; audit the two files separately, or "
+                                "[[skip]] the one that does not run in viewshed.toml"),
                    object.place};
   };
   return std::visit(describe, definition.object);

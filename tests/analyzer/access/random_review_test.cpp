@@ -63,7 +63,7 @@ TEST_P(RandomAssertions, AgreeWithTheNaiveModel) {
       const auto doubt = std::ranges::find(audit.coverage.undecided, name, &Coverage::Declined::object);
       // The naive model takes an export with no USAGE at all at its word.
       if (expected[i] == Status::kProved && doubt != audit.coverage.undecided.end() &&
-          doubt->reason.starts_with("no source grants the use"))
+          doubt->reason.starts_with("the given grants include no USAGE"))
         continue;
       const auto breach = std::ranges::find(audit.findings, name, &Finding::object);
       ASSERT_EQ(to_string(audit.assertions[i].status), to_string(expected[i]))

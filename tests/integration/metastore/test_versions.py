@@ -68,7 +68,7 @@ def test_the_lazy_catalog_gives_what_the_crawl_gives(hive, viewshed, planner_hoo
             # The hook asks in Hive's dialect, which gives names in lower case.
             assert plan.lower().endswith(f"\nrow: {row}\n".lower()), answer["id"]
         else:
-            assert answer["paths"] or plan.startswith("cannot plan: ") or "whose reads cannot be seen" in plan, plan
+            assert answer["paths"] or plan.startswith("cannot plan: ") or "what that code reads" in plan, plan
     assert sum(plan.startswith("plan: ") for plan in plans) > len(plans) / 2
 
 

@@ -27,7 +27,8 @@ const void* address_of(const Input& input) {
 /// How a text reads a relation, if a subquery cannot be read that way. Else empty.
 std::string_view special_read(const ast::Relation& relation, const resolver::RelationBinding& binding) {
   const auto* table = std::get_if<ast::TableRef>(&relation.node);
-  if (table == nullptr || binding.other_columns || table->as_of != nullptr) return "as it was, or by its history";
+  if (table == nullptr || binding.other_columns || table->as_of != nullptr)
+    return "at an earlier version, or through its history";
   if (binding.is_through_link) return "through a resource link";
   if (relation.is_sampled) return "by TABLESAMPLE";
   if (relation.is_stream || relation.watermark != nullptr) return "as a stream";
@@ -166,7 +167,7 @@ class Application {
       return refuse("policies cannot be applied beside a CTE with a dot in its name");
     const auto& node = text.parsed.statement->node;
     if (std::holds_alternative<ast::CreateView>(node) || std::holds_alternative<ast::Alter>(node))
-      return refuse("a view's definition cannot hold what policies do for one user");
+      return refuse("one user's masks and row filters cannot be written into a view's definition");
     const auto* modify = std::get_if<ast::Modify>(&node);
     const std::uint32_t target =
         modify != nullptr ? text.relations.at(modify->target).input : resolver::Origin::kNoInput;
@@ -242,8 +243,8 @@ class Application {
     const Object object = Object::of(node.input());
     if (control_.restrictions_on(object).empty() && !control_.catalog().lacks_tags()) return;
     if (!node.reader)
-      return refuse(
-          absl::StrCat("no source says whose policies hold on ", object.str(), " beneath the views that read it"));
+      return refuse(absl::StrCat("no source says which user's policies apply to ", object.str(),
+                                 " when it is read through these views"));
 
     const PolicyWriter writer(object, graph_, control_, asker_, node.reader == asker_.match.in_full);
     std::map<std::string, PolicyText> texts;

@@ -51,9 +51,9 @@ class IdentityCalls {
     const ast::Exprs arguments = call.call != nullptr ? call.call->arguments : ast::Exprs();
     if (asks == Asks::kMembership && arguments.size() == 1) return answer_membership(*arguments[0], span);
     if (asks != Asks::kName || !arguments.empty())
-      return absl::StrCat("it calls ", call.name, ", whose value is not worked out");
+      return absl::StrCat("it calls ", call.name, ", which viewshed cannot evaluate");
     if (!asker_.match.taken_as.empty() || asker_.match.as_listed == Principals::kAnyone)
-      return absl::StrCat("it calls ", call.name, ", and ", name(), " is no single user");
+      return absl::StrCat("it calls ", call.name, ", and ", name(), " is not a single user");
     put(span, quote_string(name(), syntax_));
     return {};
   }
@@ -133,7 +133,7 @@ IdentityAnswers answer_identity_calls(resolver::BoundText& text, const resolver:
   for (const auto& [call, binding] : text.calls) {
     if (binding.builtin == nullptr || answered.contains(call)) continue;
     if (call->name.empty() || what_it_asks(call->name.back().text) != Asks::kNothing)
-      return {true, "it may ask who reads it, in a place that is not analysed"};
+      return {true, "it may depend on the current user, in a part of its SQL that is not analysed"};
   }
   return answers;
 }

@@ -141,7 +141,7 @@ PolicyText PolicyWriter::inlined(const Treatment& treatment) const {
   };
   const bool qualifies = has_word("select") || has_word("from") || has_word("->");
   if (qualifies && has_word(object_.name.name))
-    return {.obstacle = absl::StrCat(name, " uses the name ", object_.name.name, " for something of its own")};
+    return {.obstacle = absl::StrCat(name, " uses the name ", object_.name.name, " for something else")};
 
   resolver::BoundText bound = resolver::bind(code, graph_.catalog());
   resolver::tree::Tree tree;
@@ -183,10 +183,11 @@ std::string PolicyWriter::obstacle_in_reads(const resolver::BoundText& probe, st
       return "it names a table without its database";
   }
   for (const resolver::Summary* text : resolver::lowest_first(std::array<const resolver::Summary*, 1>{&others})) {
-    if (!text->code.empty()) return absl::StrCat("it runs ", text->code[0].name, ", whose reads cannot be seen");
+    if (!text->code.empty())
+      return absl::StrCat("it runs ", text->code[0].name, ", and viewshed cannot see what that code reads");
     if (!text->unknown_functions.empty()) return "nothing defines the function " + text->unknown_functions[0];
     if (text->view != nullptr && may_ask_who_reads(text->text.text()))
-      return absl::StrCat("it uses ", text->view->name.str(), ", which may ask who reads it");
+      return absl::StrCat("it uses ", text->view->name.str(), ", which may depend on the current user");
     for (const resolver::Input& input : text->inputs) {
       if (input.path) return "it reads files by path";
       const Object read = Object::of(input);
@@ -215,7 +216,8 @@ void PolicyWriter::settle(PolicyText& text, const Field* masked) const {
   IdentityAnswers answers = answer_identity_calls(probe, graph_, asker_, edits);
   if (!probe.summary.complete)
     return refuse(probe.summary.problems.empty() ? "it reads a broken view" : probe.summary.problems[0].message);
-  if (answers.any && !is_for_asker_) return refuse("it asks who reads it, beneath a view that runs as another user");
+  if (answers.any && !is_for_asker_)
+    return refuse("it depends on the current user, and is read through a view that runs as another user");
   if (!answers.obstacle.empty()) return refuse(std::move(answers.obstacle));
   text.obstacle = obstacle_in_reads(probe, text.reads);
   text.sql = resolver::text_of(edits.apply(value->span));

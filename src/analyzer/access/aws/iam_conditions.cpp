@@ -104,9 +104,9 @@ Audience IamDirectory::meeting(std::span<const catalog::IamCondition> conditions
       const Verdict verdict = meets(condition, id);
       if (verdict != Verdict::kDeny) (verdict == Verdict::kAllow ? sure : unsettled).insert(id);
     });
-    audience &= Audience(sure) |
-                Audience(unsettled).in_doubt(absl::StrCat("no export settles the condition ", condition.test, " ",
-                                                          condition.key, " ", absl::StrJoin(condition.values, ", ")));
+    audience &= Audience(sure) | Audience(unsettled).in_doubt(absl::StrCat(
+                                     "the exports do not show the outcome of the condition ", condition.test, " ",
+                                     condition.key, " ", absl::StrJoin(condition.values, ", ")));
   }
   return audience;
 }

@@ -118,7 +118,8 @@ Audience IamRules::bound_by(const IamPolicy& control) const {
   }
   Audience bound(sure);
   if (control.subject.empty() && may_bind_others)
-    bound |= Audience(exported).in_doubt(absl::StrCat("no source says which accounts ", title_of(control), " binds"));
+    bound |=
+        Audience(exported).in_doubt(absl::StrCat("no source says which accounts ", title_of(control), " applies to"));
   return bound - Audience(directory_.service_linked());
 }
 
@@ -204,7 +205,8 @@ void IamRules::add(IamRule rule, const Audience& among) {
   });
   for (const auto& [filled, callers] : by_resources) {
     rule.who = who & Audience(callers);
-    if (!filled.unsettled.empty()) rule.who = rule.who.in_doubt("no export settles the variable " + filled.unsettled);
+    if (!filled.unsettled.empty())
+      rule.who = rule.who.in_doubt("the exports do not give the value of the variable " + filled.unsettled);
     keep(rule, rule.is_negated() && !filled.unsettled.empty() ? std::span<const std::string>() : filled.resources);
   }
 }

@@ -95,7 +95,7 @@ const Audience& LakeFormation::acting_as(const std::string& principal) {
     if (fits && name.starts_with("arn:")) inside |= principals().user(name);
     if (!name.starts_with("arn:") && !absl::ascii_isdigit(name.front())) unplaced |= principals().user(name);
   }
-  holders |= unplaced.in_doubt("only a whole ARN says whether this principal is in " + principal);
+  holders |= unplaced.in_doubt("the principal's full ARN is needed to tell whether it is in " + principal);
   if (principal.ends_with(":IAMPrincipals")) return holders |= inside;
   return holders |= inside.in_doubt(is_account ? "the account " + principal + " may pass its permission on"
                                                : "no export says who is in " + principal);
@@ -164,7 +164,7 @@ Audience LakeFormation::holders_on(const Permission& permission, std::string_vie
     picked = std::max(picked, tags_.picks(permission, object.name, each));
   }
   if (picked != Verdict::kUnknown) return picked == Verdict::kAllow ? holders : Audience();
-  return holders.in_doubt("a permission goes by LF-Tags, and no export says what carries them");
+  return holders.in_doubt("a permission is granted by LF-Tags, and no export says which tables have those tags");
 }
 
 std::vector<LakeFormation::Held> LakeFormation::giving(std::string_view wanted, const Object& object,
@@ -337,7 +337,7 @@ std::vector<Treatment> LakeFormation::treatments_of(const Object& object, Princi
       if (is_filtered) names.insert(permission->reference);
       if (verdict == Verdict::kUnknown) {
         const std::vector<std::string> doubts = who.conditions(reader);
-        rows.obstacle = doubts.empty() ? "the sources do not settle which permissions this user holds" : doubts.front();
+        rows.obstacle = doubts.empty() ? "the sources do not show which permissions this user holds" : doubts.front();
       } else if (filter == nullptr || filter->rows.empty()) {
         return Treatment();
       } else {
@@ -356,7 +356,7 @@ std::vector<Treatment> LakeFormation::treatments_of(const Object& object, Princi
     Treatment cells = rows_with(column);
     if (cells.policy.empty() || (cells.sql == rows.sql && cells.obstacle == rows.obstacle)) continue;
     cells.column = column;
-    cells.obstacle = "the user's permissions give other rows of this column than of the rest";
+    cells.obstacle = "the user may see different rows in this column than in the other columns";
     found.push_back(std::move(cells));
   }
   return found;
@@ -369,7 +369,8 @@ Audience LakeFormation::creators() {
         (permission.on == On::kCatalog && gives(permission, "CREATE_DATABASE"))) {
       audience |= holders_of(permission);
     } else if (permission.on == On::kTagged && permission.tagged_kind != "TABLE" && gives(permission, "CREATE_TABLE")) {
-      audience |= holders_of(permission).in_doubt("a permission goes by LF-Tags, which some database may carry");
+      audience |=
+          holders_of(permission).in_doubt("a permission is granted by LF-Tags, and some database may have those tags");
     }
   }
   if (on_tags_.empty()) return audience;
@@ -396,7 +397,10 @@ std::vector<AccessRule> LakeFormation::rules_on(const Object& object) {
 std::vector<std::string> LakeFormation::gaps() {
   std::vector<std::string> gaps;
   if (lacks_tags())
-    gaps.emplace_back("permissions that go by LF-Tags: no export says what carries them; add search-tables-by-lf-tags");
+    gaps.emplace_back(
+        "permissions granted by LF-Tags: the tags of tables and databases were not given, so access through these "
+        "permissions counts as unknown. Add the output of `aws lakeformation search-tables-by-lf-tags` and "
+        "`search-databases-by-lf-tags` (docs/exports.md#aws)");
   std::vector<std::string> gone;
   for (const auto& [name, permissions] : on_tables_) {
     if (!name.name.empty() && !facts().tables.contains(name) && !facts().views.contains(name))
@@ -404,8 +408,10 @@ std::vector<std::string> LakeFormation::gaps() {
   }
   std::ranges::sort(gone);
   if (!gone.empty()) {
-    gaps.push_back(absl::StrCat("the permissions on ", list_of(gone, gone.size()),
-                                ": no source has such a table, and they may cover a new one of that name"));
+    gaps.push_back(absl::StrCat(
+        "the permissions on ", list_of(gone, gone.size()),
+        ": no source defines such a table, so these permissions are skipped. They may apply to a future table of the "
+        "same name. If the table exists, add the output of `aws glue get-tables` (docs/exports.md#aws-glue)"));
   }
   return gaps;
 }

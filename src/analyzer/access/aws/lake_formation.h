@@ -30,7 +30,7 @@ class LakeFormation final : public CatalogPolicy {
   std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override;
   Audience creators() override;
   std::vector<AccessRule> rules_on(const Object& object) override;
-  [[nodiscard]] std::vector<std::string> assumptions() const override { return {"IAM must also admit the request"}; }
+  [[nodiscard]] std::vector<std::string> assumptions() const override { return {"IAM must also allow the request"}; }
   std::vector<std::string> gaps() override;
 
   [[nodiscard]] const Audience& admins() const { return admins_; }

@@ -33,8 +33,8 @@ class LakeLocations final : public StoragePolicy {
     const bool locates = request.use == PathRequest::Use::kLocate || request.use == PathRequest::Use::kRelocate;
     if (auto by_iam = locates ? std::nullopt : cloud_.permits(request, principals(), why)) return *std::move(by_iam);
     if (!locates)
-      return everyone().in_doubt(
-          absl::StrCat("the reader's own S3 rights decide on ", request.path.uri, ", and no export shows them"));
+      return everyone().in_doubt(absl::StrCat("the reader's own S3 permissions control access to ", request.path.uri,
+                                              ", and no export shows them"));
     if (lake_.registration_of(path) == nullptr) {
       return everyone().in_doubt(
           absl::StrCat(request.path.uri, " is not known to be registered, so the caller's S3 rights decide"));
@@ -84,13 +84,15 @@ class LakeLocations final : public StoragePolicy {
   }
 
   std::string credential_for(const resolver::PathRead& /*read*/, const resolver::Summary& /*view*/) override {
-    return "S3 rights of the reader's own on the path";
+    return "the reader's own S3 permissions on the path";
   }
 
   std::vector<std::string> gaps() override {
     std::vector<std::string> gaps;
     if (!cloud_.are_given())
-      gaps.emplace_back("who reads S3 directly, around Lake Formation: add the exports of IAM and of bucket policies");
+      gaps.emplace_back(
+          "who reads S3 directly, bypassing Lake Formation: no IAM or bucket policies were given, so these readers are "
+          "not reported. Run `viewshed collect aws` (docs/collect.md), or export the policies (docs/exports.md#aws)");
     std::set<std::string> unregistered;
     for (const catalog::Table* table : tables_of(estate())) {
       for (const TableFiles& files : files_of(*table, estate())) {
@@ -100,11 +102,16 @@ class LakeLocations final : public StoragePolicy {
       }
     }
     if (!facts().access.given.lake_locations) {
-      gaps.emplace_back("which locations are registered with Lake Formation: no source gives list-resources");
+      gaps.emplace_back(
+          "which locations are registered with Lake Formation: the list was not given, so viewshed cannot tell where "
+          "Lake Formation controls access to the files. Add the output of `aws lakeformation list-resources` "
+          "(docs/exports.md#aws)");
     } else if (!unregistered.empty() && !cloud_.are_given()) {
-      gaps.push_back(absl::StrCat("who can read or claim ",
-                                  list_of(std::vector(unregistered.begin(), unregistered.end()), unregistered.size()),
-                                  ": not registered with Lake Formation, so S3 rights alone decide"));
+      gaps.push_back(
+          absl::StrCat("who can read, or create a table over, the files at ",
+                       list_of(std::vector(unregistered.begin(), unregistered.end()), unregistered.size()),
+                       ": Lake Formation has no registration for them, so only S3 permissions protect them. Those were "
+                       "not given, so this route is skipped. Add the IAM and bucket policies (docs/exports.md#aws)"));
     }
     return gaps;
   }

@@ -102,7 +102,8 @@ class S3 final : public CloudStorage {
 
   [[nodiscard]] std::vector<std::string> assumptions() const override {
     return {
-        "goes by the exported policies; a bucket is taken to be of the exported account, and to have no other policy"};
+        "only the exported policies are used; each bucket is assumed to belong to the exported account and to have no "
+        "other policy"};
   }
 
   std::vector<std::string> gaps() override {
@@ -132,16 +133,22 @@ class S3 final : public CloudStorage {
     }
     std::vector<std::string> gaps = {
         absl::StrCat("the policies of KMS keys", keys.empty() ? "" : ", such as ", names_in(keys),
-                     ": they are not examined"),
+                     ": viewshed does not read key policies, so access to a bucket with its own KMS key counts as "
+                     "unknown. No export can supply them (docs/cloud.md#aws)"),
         absl::StrCat("the policies of VPC endpoints and access points", endpoints.empty() ? "" : ", such as ",
-                     names_in(endpoints), ": they are not examined"),
-        "S3's ACLs and Access Grants, and rights to change IAM or to pass a role: they are not examined"};
+                     names_in(endpoints),
+                     ": viewshed does not read these policies, so it misses any access that they allow or deny. No "
+                     "export can supply them (docs/cloud.md#aws)"),
+        "S3's ACLs and Access Grants, and rights to change IAM or to pass a role: viewshed does not evaluate these, so "
+        "it misses any access that they give. No export changes this (docs/cloud.md#aws)"};
     if (!without_policy.empty())
       gaps.push_back(absl::StrCat("the bucket policy of ", names_in(without_policy),
-                                  ": none is assumed; add the output of get-bucket-policy"));
+                                  ": no policy was given, so viewshed assumes that there is none. Add the output of "
+                                  "`aws s3api get-bucket-policy` (docs/exports.md#aws)"));
     if (access.iam_identities.empty())
       gaps.emplace_back(
-          "what users' and roles' own policies allow: add the output of get-account-authorization-details");
+          "what the IAM policies of users and roles allow: these policies were not given, so access that they alone "
+          "grant is not reported. Add the output of `aws iam get-account-authorization-details` (docs/exports.md#aws)");
     return gaps;
   }
 

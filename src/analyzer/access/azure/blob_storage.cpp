@@ -83,16 +83,21 @@ class BlobStorage final : public CloudStorage {
 
   [[nodiscard]] std::vector<std::string> assumptions() const override {
     if (acls_) return {};
-    return {"goes by roles alone: no source lists the ACLs of Data Lake Storage"};
+    return {"only role assignments are used: no source lists the ACLs of Data Lake Storage"};
   }
 
   std::vector<std::string> gaps() override {
     std::vector<std::string> gaps = {
-        "Azure's deny assignments, eligible roles, firewalls and SAS tokens that were handed out: no export shows "
-        "them"};
-    if (!acls_) gaps.emplace_back("the ACLs of Data Lake Storage: add the output of `hdfs dfs -getfacl -R abfss://…`");
+        "Azure's deny assignments, eligible roles, firewalls and issued SAS tokens: viewshed does not read these, so "
+        "it misses any access that they allow or deny. No export can supply them (docs/cloud.md#azure)"};
+    if (!acls_)
+      gaps.emplace_back(
+          "the ACLs of Data Lake Storage: no listing was given, so only role assignments are checked. Add the output "
+          "of `hdfs dfs -getfacl -R abfss://…` (docs/cloud.md#azure)");
     if (!facts().access.given.azure_assignments)
-      gaps.emplace_back("who has a role on Azure storage: add the output of `az role assignment list --all`");
+      gaps.emplace_back(
+          "who has a role on Azure storage: no role assignments were given, so access through roles is not reported. "
+          "Add the output of `az role assignment list --all --include-inherited` (docs/exports.md#azure)");
     return gaps;
   }
 

@@ -121,7 +121,7 @@ ComputeAccess::Reach ComputeAccess::reach_as(std::string_view identity, std::str
   if (closest >= catalog::Overlap::kInside) return {Verdict::kAllow, std::move(title)};
   if (closest == catalog::Overlap::kDisjoint) {
     return {Verdict::kUnknown,
-            absl::StrCat("UCX lists no access of ", title, " to the path, and leaves some access out"), true};
+            absl::StrCat("UCX does not list the path for ", title, ", but UCX's list can be incomplete"), true};
   }
   return {Verdict::kUnknown, absl::StrCat(title, " may read only some of the files")};
 }

@@ -69,7 +69,7 @@ class Shares final : public CatalogPolicy {
   std::vector<Treatment> treatments_of(const Object& object, PrincipalId reader) override {
     const auto binds = [reader](const Restriction& each) { return each.bound.verdict(reader) != Verdict::kDeny; };
     if (std::ranges::none_of(restrictions_on(object), binds)) return {};
-    return {{.obstacle = "a share gives only some partitions, and which ones is not read"}};
+    return {{.obstacle = "a share includes only some partitions, and viewshed does not read which ones"}};
   }
 
   std::vector<AccessRule> rules_on(const Object& object) override {

@@ -88,7 +88,7 @@ Audience TableAcls::has(std::string_view privilege, const Scope& scope, Explanat
   Audience audience = (found.granted | above_grants) - found.denied;
   if (!found.denied.possible().empty()) {
     const Audience contested = above_grants & Audience(found.denied.sure());
-    audience |= contested.in_doubt("it is not documented whether a DENY binds an owner or an admin");
+    audience |= contested.in_doubt("it is not documented whether a DENY applies to an owner or an admin");
     // Nobody denies an owner on purpose, so a group that they are not known to be in does not count against them.
     audience |= above_grants - Audience(found.denied.sure());
   }
@@ -159,7 +159,8 @@ Audience TableAcls::by_grants(Action action, const Object& object, Explanation* 
     case Action::kSee: return everyone() - (holders("SELECT", scope_of(object)).denied - Audience(admins()));
     case Action::kRepublish:
       return privileged("SELECT", object, why) |
-             everyone().in_doubt("it is not documented whether a view's maker needs SELECT on what it names");
+             everyone().in_doubt(
+                 "it is not documented whether a view's creator needs SELECT on the objects that it reads");
     case Action::kInsert:
     case Action::kUpdate:
     case Action::kTruncate:
@@ -259,7 +260,8 @@ std::optional<Audience> TableAcls::chained(const resolver::Summary& view, const 
       !absl::EqualsIgnoreCase(owner.name, owner_of(Object::of(view)).name))
     return std::nullopt;
   if (why != nullptr) {
-    why->add(absl::StrCat(input.str(), " has the view's owner, ", owner.name, ", so it is not checked"));
+    why->add(absl::StrCat(input.str(), " has the same owner as the view, ", owner.name,
+                          ", so the reader needs no privilege on it"));
     if (!usage(input.name.database, nullptr).sure().contains(why->principal)) {
       why->add(absl::StrCat("this assumes that USAGE on schema ", input.name.database, " is then not checked either"));
     }
@@ -268,7 +270,7 @@ std::optional<Audience> TableAcls::chained(const resolver::Summary& view, const 
   if (refused.empty()) return everyone();
   return (everyone() - Audience(refused)) |
          Audience(refused).in_doubt(absl::StrCat("it is not documented whether the DENY on ", input.str(),
-                                                 " holds beneath a view of the same owner"));
+                                                 " applies when it is read through a view with the same owner"));
 }
 
 std::vector<std::string> TableAcls::assumptions() const {
@@ -280,21 +282,27 @@ std::vector<std::string> TableAcls::assumptions() const {
     if (!resource.enforces()) open.push_back(resource.title);
   }
   if (!compute_->acls_bind() || open.empty()) return {};
-  return {absl::StrCat("holds on compute that enforces table ACLs, unlike ", list_of(open, open.size()))};
+  return {absl::StrCat("this answer applies to compute that enforces table ACLs; they are not enforced on ",
+                       list_of(open, open.size()))};
 }
 
 std::vector<std::string> TableAcls::gaps() {
   std::vector<std::string> gaps;
   if (lacks_usage_ && has_grants()) {
-    gaps.push_back(absl::StrCat("who has USAGE: no source grants it, so ",
-                                assumes_usage_ ? "everyone is" : "only admins and schemas' owners are", " taken to"));
+    gaps.push_back(
+        absl::StrCat("who has USAGE on each schema: the given grants include no USAGE, so ",
+                     assumes_usage_ ? "everyone is" : "only admins and schema owners are",
+                     " assumed to have it. Add the output of SHOW GRANTS ON SCHEMA (docs/exports.md#databricks)"));
   }
   const auto has_owner = [](const auto& entry) { return !entry.second.owner.name.empty(); };
   const bool names_owners =
       std::ranges::any_of(facts().views, has_owner) && std::ranges::any_of(facts().tables, has_owner);
   const auto is_ours = [](const auto& entry) { return entry.first.catalog().empty(); };
   if (has_grants() && std::ranges::any_of(facts().views, is_ours) && !facts().tables.empty() && !names_owners) {
-    gaps.emplace_back("who reads a table through a view of the same owner: no source names the owners");
+    gaps.emplace_back(
+        "who reads a table through a view of the same owner: the owners of the tables or views were not given, so no "
+        "view is assumed to have the same owner as its tables. Add the output of SHOW GRANTS for each table and view, "
+        "with its OWN rows (docs/exports.md#databricks)");
   }
   return gaps;
 }

@@ -154,7 +154,8 @@ Audience UnityCatalog::manages(const Securable& on, Explanation* why) {
   for (std::optional<Securable> scope = parent_of(on); scope; scope = parent_of(*scope)) {
     audience |= principals()
                     .members(owner_of(*scope))
-                    .in_doubt("the owner of " + title_of(*scope) + " may drop what it holds, and make some changes");
+                    .in_doubt("the owner of " + title_of(*scope) +
+                              " may drop the objects in it, and make some changes to them");
   }
   return audience;
 }
@@ -243,18 +244,28 @@ std::vector<std::string> UnityCatalog::gaps() {
   std::vector<std::string> gaps;
   const auto is_ours = [](const auto& entry) { return !entry.first.catalog().empty(); };
   if (std::ranges::none_of(facts().tables, is_ours) && std::ranges::none_of(facts().views, is_ours)) return gaps;
-  if (!has_grants_) gaps.emplace_back("who may read the objects of Unity Catalog: no source gives its grants");
+  if (!has_grants_)
+    gaps.emplace_back(
+        "who may read the objects of Unity Catalog: its grants were not given, so the readers of these objects are "
+        "unknown. Run `viewshed collect databricks` (docs/collect.md), or export the grants "
+        "(docs/exports.md#unity-catalog)");
   for (const std::string_view privilege : assumed_) {
     gaps.push_back(absl::StrCat("who has ", absl::StrReplaceAll(privilege, {{"_", " "}}),
-                                ": no source grants it, so everyone is taken to"));
+                                ": the given grants never include this privilege, so everyone is assumed to have it. "
+                                "Add the grants on catalogs and schemas (docs/exports.md#unity-catalog)"));
   }
-  if (lacks_tags()) gaps.emplace_back("policies of Unity Catalog that go by tags: no source gives the tags");
+  if (lacks_tags())
+    gaps.emplace_back(
+        "Unity Catalog policies that depend on tags: no tags were given, so it is unknown which tables and columns "
+        "they apply to. Add the tag tables of system.information_schema (docs/exports.md#unity-catalog)");
   const auto is_placeless = [&](const auto& entry) {
     return is_ours(entry) && !entry.second.external && entry.second.location.uri.empty();
   };
   if (const auto count = std::ranges::count_if(facts().tables, is_placeless); count > 0) {
-    gaps.push_back(absl::StrCat("who can open the files of ", count_of(count, "managed table"),
-                                " of Unity Catalog: no source gives their location; add an export of the tables"));
+    gaps.push_back(absl::StrCat(
+        "who can open the files of ", count_of(count, "managed table"),
+        " of Unity Catalog: their locations were not given, so direct access to their files is skipped. Add the output "
+        "of `databricks tables list -o json` for each schema (docs/exports.md#unity-catalog)"));
   }
   return gaps;
 }

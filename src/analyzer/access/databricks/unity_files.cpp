@@ -57,17 +57,19 @@ Audience UnityFiles::on_table(const catalog::Table& table, const PathRequest& re
   const Object object = Object::of(table);
   if (request.use == PathUse::kLocate || request.use == PathUse::kRelocate) {
     if (request.database.find('.') != std::string_view::npos)
-      return refusal(absl::StrCat("Unity Catalog lets nothing overlap the files of ", object.str()), why);
-    return everyone().in_doubt("it is not documented who may put a table of the metastore over one of Unity Catalog");
+      return refusal(absl::StrCat("Unity Catalog does not allow another object to overlap the files of ", object.str()),
+                     why);
+    return everyone().in_doubt(
+        "it is not documented who may create a hive_metastore table over the files of a Unity Catalog table");
   }
   if (!table.external)
-    return refusal(absl::StrCat(object.str(), " is a managed table, which has no access by path"), why);
+    return refusal(absl::StrCat(object.str(), " is a managed table, which cannot be accessed by path"), why);
   const auto& set = facts().access.unity_restrictions;
   if (std::ranges::any_of(set, [&](const catalog::UnityRestriction& each) { return each.on.object == table.name; }))
-    return refusal(absl::StrCat(object.str(), " has a mask or a row filter, and so no access by path"), why);
+    return refusal(absl::StrCat(object.str(), " has a mask or a row filter, so it cannot be accessed by path"), why);
   Audience audience = unity_.permits(request.use == PathUse::kRead ? Action::kSelect : Action::kInsert, object, why);
   for (const Restriction& each : unity_.restrictions_on(object))
-    audience -= each.bound.in_doubt("a policy masks or filters the table, which may close its path");
+    audience -= each.bound.in_doubt("a policy masks or filters the table, which may block access by path");
   return audience;
 }
 
@@ -83,7 +85,7 @@ Audience UnityFiles::in_holder(const catalog::Securable& holder, const PathReque
   const bool locates = request.use == PathUse::kLocate || request.use == PathUse::kRelocate;
   const bool writes = request.use == PathUse::kWrite || request.use == PathUse::kLoad;
   if (is_volume(holder)) {
-    if (locates) return refusal("Unity Catalog lets no table lie in " + title_of(holder), why);
+    if (locates) return refusal("Unity Catalog does not allow a table to be stored in " + title_of(holder), why);
     const catalog::Securable home{catalog::Securable::Kind::kNamedCatalog, {std::string(holder.object.catalog()), ""}};
     return unity_.bound(home, writes, why) & unity_.may(writes ? "WRITE_VOLUME" : "READ_VOLUME", holder, why);
   }
@@ -109,7 +111,7 @@ Audience UnityFiles::permits(const PathRequest& request, Explanation* why) {
   if (is_in_unity && (table != nullptr || holder) &&
       execution_in(unity_, principals(), *request.view).kind == ViewSecurity::Execution::Kind::kUnchecked)
     return everyone().in_doubt(absl::StrCat("no source names the owner of ", request.view->view->name.str(),
-                                            ", whose rights on the path decide"));
+                                            ", and the view reads the path with its owner's rights"));
   if (table == nullptr && !holder) return workspace_.permits(request, why);
   Audience audience = table != nullptr ? on_table(*table, request, why) : in_holder(*holder, request, why);
   // A cluster from before Unity Catalog goes by its own credential.
@@ -182,7 +184,10 @@ std::vector<std::string> UnityFiles::gaps() {
     return each.id.kind == catalog::Securable::Kind::kExternalLocation;
   };
   if (unity_.has_grants() && std::ranges::none_of(facts().access.unity_objects, is_location))
-    gaps.emplace_back("who reads files through Unity Catalog's external locations: no source gives any");
+    gaps.emplace_back(
+        "who reads files through Unity Catalog's external locations: no external locations were given, so this route "
+        "is skipped. Add the output of `databricks external-locations list -o json` and their grants "
+        "(docs/exports.md#unity-catalog)");
   return gaps;
 }
 

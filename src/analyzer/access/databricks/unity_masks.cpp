@@ -117,8 +117,8 @@ void UnityMasks::match(const catalog::UnityPolicy& policy, const Object& object,
   Audience named;
   for (const std::string& name : policy.principals) principals_.add_members({.name = name}, named);
   for (const std::string& name : policy.exceptions) named -= principals_.members({.name = name});
-  const std::string doubt =
-      absl::StrCat("the policy ", policy.name, " goes by tags, and the sources do not settle its test");
+  const std::string doubt = absl::StrCat("the policy ", policy.name,
+                                         " depends on tags, and the sources do not show whether its condition is met");
   for (auto& [column, matches] : hit) {
     const bool is_sure = std::min(applies, matches) == Verdict::kAllow;
     hits.push_back({&policy, std::move(column), is_sure ? named : named.in_doubt(doubt), aliases});

@@ -44,7 +44,9 @@ class Catalogs final : public CatalogPolicy {
     std::vector<std::string> gaps = acls_.gaps();
     const auto is_legacy = [](const auto& entry) { return !is_in_unity(entry.first); };
     if (unity_.has_grants() && !acls_.has_grants() && std::ranges::any_of(facts().tables, is_legacy))
-      gaps.emplace_back("who may read the tables of hive_metastore: no source gives its grants");
+      gaps.emplace_back(
+          "who may read the tables of hive_metastore: its grants were not given, so the readers of these tables are "
+          "unknown. Add the output of SHOW GRANTS (docs/exports.md#databricks)");
     std::ranges::move(unity_.gaps(), std::back_inserter(gaps));
     return gaps;
   }

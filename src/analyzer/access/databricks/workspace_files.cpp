@@ -179,19 +179,26 @@ std::vector<std::string> WorkspaceFiles::gaps() {
   std::vector<std::string> gaps;
   const auto is_settled = [](const Resource& resource) { return resource.enforces() || resource.users_are_known; };
   if (!facts().access.given.clusters) {
-    gaps.emplace_back("compute that enforces no table ACL, and its credentials: no source gives the clusters");
+    gaps.emplace_back(
+        "clusters that do not enforce table ACLs: no list of clusters was given, so viewshed cannot tell which "
+        "clusters bypass the ACLs or what their credentials can read. Add the output of `databricks clusters list -o "
+        "json` (docs/exports.md#access)");
   } else if (!std::ranges::all_of(compute_->resources(), is_settled)) {
     gaps.emplace_back(
-        "who may use each cluster: every user is assumed able to; add the output of `databricks clusters "
-        "get-permissions`");
+        "who may use each cluster: permissions were not given for some clusters, so every user is assumed able to use "
+        "them. Add the output of `databricks clusters get-permissions ID` for each (docs/exports.md#access)");
   }
   if (!facts().access.storage_access.empty() && !compute_->cloud().are_given()) {
     gaps.emplace_back(
-        "storage that a credential reaches beyond UCX's list: the list leaves out wildcards such as s3:*");
+        "other storage that cluster credentials can read: UCX's list omits access granted by wildcards such as s3:*, "
+        "so access to unlisted paths counts as unknown. Add an export of IAM or of Azure's role assignments "
+        "(docs/exports.md)");
   }
   if (!compute_->cloud().are_given())
     gaps.emplace_back(
-        "who reads cloud storage from outside Databricks: add the exports of IAM, or Azure's role assignments");
+        "who reads cloud storage from outside Databricks: no cloud permissions were given, so these readers are not "
+        "reported. Run `viewshed collect aws` (docs/collect.md), or add an export of IAM or of Azure's role "
+        "assignments (docs/exports.md)");
   return gaps;
 }
 

@@ -76,7 +76,9 @@ std::vector<std::string> HiveAuthorizer::assumptions() const {
 std::vector<std::string> HiveAuthorizer::gaps() {
   if (switch_of(facts(), kAuthorizerSetting) != false) return {};
   return {
-      absl::StrCat("whether HiveServer2 enforces anything: it is taken to, though ", kAuthorizerSetting, " is false")};
+      absl::StrCat("whether HiveServer2 enforces authorization: ", kAuthorizerSetting,
+                   " is false in the sources, but viewshed assumes that grants and policies are enforced. Check the "
+                   "setting, and add the hive-site.xml that HiveServer2 really uses (docs/sources.md#site-files)")};
 }
 
 Audience HiveAuthorizer::may_run(std::string_view code, std::string_view blocked_by_default, Explanation* why) const {

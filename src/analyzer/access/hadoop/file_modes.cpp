@@ -138,7 +138,8 @@ const Audience& FileModes::by_permissions(const FilePermissions& permissions, un
   // The first class that matches decides, so this starts from the last.
   if (permissions.hides_acl) {
     if (has(permissions.group_bits) || has(permissions.other_bits)) {
-      audience = principals_.everyone().in_doubt("ls shows that there is an ACL, and only getfacl shows its entries");
+      audience = principals_.everyone().in_doubt(
+          "the `ls` listing shows that there is an ACL, but not its entries; add the output of `hdfs dfs -getfacl -R`");
     }
   } else {
     Audience let_in;

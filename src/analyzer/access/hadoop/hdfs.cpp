@@ -42,7 +42,8 @@ Audience Hdfs::on_node(FileUse use, const Node& path, Explanation* why) {
   if (path.is_pattern) {
     const Node above = literal_part(path);
     return on_node(use, above, nullptr) |
-           on_node(FileUse::kPeek, above, why).in_doubt("the path is a glob, and only some files beneath it are open");
+           on_node(FileUse::kPeek, above, why)
+               .in_doubt("the path is a glob, and only some of the files under it are readable");
   }
   return decide(use, path, why);
 }
@@ -152,8 +153,10 @@ std::vector<std::string> Hdfs::gaps() {
     if (std::ranges::any_of(files_of(*table, estate()), is_unlisted)) unlisted.push_back(table->name.str());
   }
   if (unlisted.empty()) return {};
-  return {absl::StrCat("who can open or claim the files of ", list_of(unlisted, unlisted.size()),
-                       ": no source gives their permissions")};
+  return {absl::StrCat(
+      "who can read, or create a table over, the files of ", list_of(unlisted, unlisted.size()),
+      ": their file permissions were not given, so direct access to them counts as unknown. For HDFS, add the output "
+      "of `hdfs dfs -getfacl -R /`; for cloud storage, add the cloud's permissions (docs/exports.md)")};
 }
 
 }  // namespace viewshed::analyzer::access

@@ -88,8 +88,8 @@ Audience HiveViews::may_start(const resolver::Summary& view, Explanation* why) {
     audience &= spared;
   }
   if (why != nullptr && !audience.possible().contains(why->principal)) {
-    why->add(absl::StrCat("the views beneath ", view.view->name.str(), " have more than ", max_hops_,
-                          " other owners, which is max_chained_user_hops"));
+    why->add(absl::StrCat("the views that ", view.view->name.str(), " depends on have more than ", max_hops_,
+                          " other owners, which exceeds Drill's max_chained_user_hops"));
   }
   return audience;
 }

@@ -63,8 +63,10 @@ class SqlStandard final : public HiveAuthorizer {
       return !counts(grant) && grant.principal.name != "admin";
     };
     if (const auto count = std::ranges::count_if(facts().grants, is_legacy); count > 0) {
-      gaps.push_back(absl::StrCat(count_of(count, "grant"), " on a database, column or partition, or to a group: ",
-                                  "SQL-standard authorization ignores them, and Hive's legacy mode is not modelled"));
+      gaps.push_back(absl::StrCat(
+          count_of(count, "grant"), " on a database, column or partition, or to a group: ",
+          "SQL-standard authorization ignores such grants, so viewshed skips them. They count in Hive's legacy "
+          "authorization mode, which viewshed cannot check with any export (docs/models.md#sql-standard)"));
     }
     return gaps;
   }

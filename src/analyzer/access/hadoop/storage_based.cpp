@@ -103,8 +103,9 @@ class StorageBased final : public CatalogPolicy {
     if (object.table != nullptr) return on_table(use, *object.table, why);
     if (object.is_database()) return on_database(use, object.name.database, why);
     if (use == FileUse::kChange)
-      return everyone().in_doubt("a view has no directory, so perhaps nothing guards it against change");
-    if (why != nullptr && use == FileUse::kInspect) why->add(object.str() + " is a view, and has no files to guard it");
+      return everyone().in_doubt("a view has no directory, so file permissions may not stop anyone from changing it");
+    if (why != nullptr && use == FileUse::kInspect)
+      why->add(object.str() + " is a view, so no file permissions protect it");
     return everyone();
   }
 

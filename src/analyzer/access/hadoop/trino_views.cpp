@@ -34,9 +34,9 @@ class TrinoViews final : public ViewSecurity {
     return {.kind = kDefiner,
             .definer = principals().identify({view.owner.name}).in_full,
             .description = absl::StrCat(name, " runs as its owner, ", view.owner.name),
-            .doubt = view.materialized
-                         ? absl::StrCat("nothing is checked beneath ", name, " while its stored rows are fresh")
-                         : "",
+            .doubt = view.materialized ? absl::StrCat("no privilege is checked on the tables of ", name,
+                                                      " while its stored rows are fresh")
+                                       : "",
             .restricts_definer = true};
   }
 

@@ -60,7 +60,8 @@ class HdfsPlugin : public Hdfs {
     std::vector<std::string> all = engine_.repository().assumptions();
     if (falls_back_ == false && !engine_.has_markers() && !engine_.repository().policies().empty())
       all.emplace_back(
-          "assumes a Ranger that needs no policy to pass a directory; the plugin's policy cache would tell");
+          "assumes that this version of Ranger needs no policy to traverse a directory; add the plugin's policy cache "
+          "to confirm it");
     return all;
   }
 
@@ -137,7 +138,8 @@ class HdfsPlugin : public Hdfs {
     for (const auto& [at, is_guess] : samples_beneath(directory)) {
       Ruling one = rule_on_node(use, at, owner, is_guess ? nullptr : why);
       if (!peeks)
-        one.denied |= stopped_at(at, owner, nullptr).in_doubt("a Ranger policy closes any directory in " + directory);
+        one.denied |= stopped_at(at, owner, nullptr)
+                          .in_doubt("a Ranger policy denies access to any subdirectory of " + directory);
       if (is_guess) {
         // If there is no such file, it neither opens nor stops anything.
         Audience& decisive = peeks ? one.allowed : one.denied;
@@ -203,7 +205,8 @@ class HdfsPlugin : public Hdfs {
     const Audience mixed = (files.allowed & modes().allows(FileUse::kInspect, path, nullptr)) |
                            (own.allowed & modes().allows(FileUse::kPeek, path, nullptr));
     return whole | (mixed - both.denied)
-                       .in_doubt("Ranger opens only part of " + directory + ", and the modes may open the rest");
+                       .in_doubt("Ranger allows access to only part of " + directory +
+                                 ", and file permissions may allow the rest");
   }
 
   Audience decide(FileUse use, const Node& path, Explanation* why) override {

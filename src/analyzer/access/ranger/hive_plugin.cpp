@@ -67,7 +67,7 @@ class HivePlugin final : public hadoop::HiveAuthorizer {
       case Action::kRepublish: return selects(object, Columns::all(), why);
       case Action::kLend:
         return everyone().in_doubt(
-            "under Ranger, Trino may want more than select of the owner of a view that others read");
+            "under Ranger, Trino may require a view's owner to have more than select before others can read the view");
       case Action::kUpdate: return updates_columns(object, why);
       case Action::kInsert:
       case Action::kDelete:
@@ -139,7 +139,7 @@ class HivePlugin final : public hadoop::HiveAuthorizer {
         continue;
       found.push_back({.column = std::string(policy->type == Policy::Type::kMask ? kOtherColumns : ""),
                        .policy = policy->name,
-                       .obstacle = "it goes by tags, and no export says what carries them"});
+                       .obstacle = "it depends on tags, and no export says which objects have them"});
     }
     return found;
   }
@@ -191,13 +191,16 @@ class HivePlugin final : public hadoop::HiveAuthorizer {
 
   std::vector<std::string> gaps() override {
     std::vector<std::string> gaps = HiveAuthorizer::gaps();
-    if (!has_grants()) gaps.push_back(absl::StrCat("who may select each table: ", kNoPolicies));
+    if (!has_grants())
+      gaps.push_back(absl::StrCat("who may select each table: ", kNoPolicies,
+                                  ", so the readers are unknown. Add Ranger's policy export (docs/exports.md#access)"));
     const auto lacks_owner = [](const auto& entry) { return entry.second.owner.name.empty(); };
     const auto count =
         std::ranges::count_if(facts().tables, lacks_owner) + std::ranges::count_if(facts().views, lacks_owner);
     if (count > 0 && names_owners_) {
-      gaps.push_back(
-          absl::StrCat("what {OWNER} gives on ", count_of(count, "object"), ": no source names their owners"));
+      gaps.push_back(absl::StrCat("what Ranger's {OWNER} policies allow on ", count_of(count, "object"),
+                                  ": their owners were not given, so these policies are assumed to allow nothing "
+                                  "there. Add a snapshot of the metastore, which includes owners (docs/snapshot.md)"));
     }
     std::ranges::move(repository().gaps(), std::back_inserter(gaps));
     return gaps;

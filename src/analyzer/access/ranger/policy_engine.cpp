@@ -122,7 +122,9 @@ void PolicyEngine::doubt_denies_after_tags(std::span<const Applicable> policies,
   if (by_tag.empty() || normal.denied.possible().empty() || !repository_.may_settle_early(resource, zone)) return;
   const Ruling tags = gather(by_tag, resource, access).normal;
   normal.denied -=
-      (tags.allowed - tags.denied).in_doubt("a tag allows it, and Ranger may stop before it meets the deny");
+      (tags.allowed - tags.denied)
+          .in_doubt(
+              "a tag policy allows the access, and Ranger may stop before it evaluates the policy that denies it");
 }
 
 void PolicyEngine::explain(std::span<const Applicable> policies, const Resource& resource, std::string_view access,
@@ -201,7 +203,8 @@ Audience PolicyEngine::allows_any_of(std::span<const Applicable> policies, const
     unopposed |= some - opposed;
   }
   if (!overruled.empty())
-    allowed = (allowed & unopposed) | allowed.in_doubt("an override denies part of what is allowed");
+    allowed =
+        (allowed & unopposed) | allowed.in_doubt("a policy with override priority denies part of what another allows");
   Audience sure = (overridden - all_overridden) | (allowed - all_denied);
   if (all_denied.possible().empty()) return sure;
   // Ranger asks policies with a deny first, in an order of its own, and stops once every access is denied.
@@ -210,7 +213,9 @@ Audience PolicyEngine::allows_any_of(std::span<const Applicable> policies, const
     for (const std::string_view access : kHiveAccesses) in_any_order |= rule(each, resource, access).allowed;
   }
   return sure | ((overridden | allowed) & in_any_order)
-                    .in_doubt("one Ranger policy denies all that another allows, and their order decides");
+                    .in_doubt(
+                        "one Ranger policy denies all that another allows, and the result depends on the order in "
+                        "which Ranger evaluates them");
 }
 
 Audience PolicyEngine::allows_any(const Resource& resource) const {
@@ -239,7 +244,8 @@ std::vector<std::pair<const Policy*, Audience>> PolicyEngine::allowances(const R
 // Within a policy the first item counts. Which of several equal policies comes first differs between versions.
 PolicyEngine::Choices PolicyEngine::choose_among(std::span<const Applicable* const> equals,
                                                  const Resource& resource) const {
-  constexpr std::string_view kDoubt = "two Ranger policies of one priority differ, and their order decides";
+  constexpr std::string_view kDoubt =
+      "two Ranger policies of one priority differ, and the result depends on the order in which Ranger evaluates them";
   Choices choices;
   Audience exempt;
   for (const Applicable* each : equals) {

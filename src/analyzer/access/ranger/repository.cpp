@@ -177,7 +177,7 @@ void Repository::add_by_tags(Policy::Type type, const Resource& resource, std::s
   if (!has_tags_) {
     for (const Policy* policy : tag_policies_) {
       if (!counts(*policy) || !resource.url.empty()) continue;
-      const std::string doubt = title_of(*policy) + " goes by a tag, and no export says what carries it";
+      const std::string doubt = title_of(*policy) + " depends on a tag, and no export says which objects have that tag";
       found.push_back({policy, {Match::Kind::kSelf, in_force(*policy).in_doubt(doubt)}, true});
     }
     return;
@@ -255,19 +255,25 @@ std::vector<const Policy::Resource*> Repository::other_resources() const {
 
 std::vector<std::string> Repository::assumptions() const {
   if (!has_periods_) return {};
-  return {"schedules are judged as of " + facts_.as_of};
+  return {"validity periods are evaluated for " + facts_.as_of};
 }
 
 std::vector<std::string> Repository::gaps() const {
   std::vector<std::string> gaps;
   if (has_periods_)
-    gaps.push_back(
-        absl::StrCat("access on other days: schedules are judged as of ", facts_.as_of, "; --as-of gives another day"));
-  if (lacks_tags()) gaps.emplace_back("policies that go by a tag: no export says what carries it; add Ranger's tags");
+    gaps.push_back(absl::StrCat(
+        "access on other days: some Ranger policies or tags have validity periods, which were evaluated only for ",
+        facts_.as_of, ". To check another day, use --as-of DATE (docs/commands.md)"));
+  if (lacks_tags())
+    gaps.emplace_back(
+        "Ranger's tag policies: the tags of tables and files were not given, so access that these policies could "
+        "change counts as unknown. Add the tag cache of a Ranger plugin (docs/exports.md#access)");
   if (!undefined_zones_.empty()) {
     const std::vector<std::string> names(undefined_zones_.begin(), undefined_zones_.end());
-    gaps.push_back(absl::StrCat("what is in the Ranger zone ", list_of(names, names.size()),
-                                ": no source says; add the list of zones"));
+    gaps.push_back(
+        absl::StrCat("what is in the Ranger zone ", list_of(names, names.size()),
+                     ": the zone's definition was not given, so access that it could change counts as unknown. Add the "
+                     "reply of Ranger's GET /service/public/v2/api/zones (docs/exports.md#access)"));
   }
   std::set<std::string_view> services;
   bool names_users = false;
@@ -281,10 +287,14 @@ std::vector<std::string> Repository::gaps() const {
     }
   }
   if (names_users)
-    gaps.emplace_back("whom {USER} in a Ranger resource stands for: only users whom a source names are tried");
+    gaps.emplace_back(
+        "Ranger resources that contain {USER}: viewshed tries only the user names that appear in the sources, so other "
+        "users are missed. Add a list of users and their groups (docs/exports.md#access)");
   if (services.size() > 1) {
     gaps.emplace_back(
-        "which cluster each Ranger service guards: all are applied, so give each cluster its own --estate");
+        "which cluster each Ranger service guards: the exports hold several services and do not say, so all of their "
+        "policies are applied to every table. Put each cluster's sources after an --estate NAME of its own "
+        "(docs/commands.md)");
   }
   return gaps;
 }

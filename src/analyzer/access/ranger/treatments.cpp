@@ -67,7 +67,7 @@ std::optional<Treatment> treatment_of(const PolicyEngine& engine, const Object& 
   };
   if (bound.verdict(reader) == Verdict::kUnknown || choices.empty() || std::ranges::any_of(choices, differs)) {
     const std::vector<std::string> doubts = (choices.empty() ? bound : choices.front().who).conditions(reader);
-    treatment.obstacle = doubts.empty() ? "the sources do not settle whether it binds this user" : doubts.front();
+    treatment.obstacle = doubts.empty() ? "the sources do not show whether it applies to this user" : doubts.front();
     return treatment;
   }
   if (column.empty()) {
