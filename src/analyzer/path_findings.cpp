@@ -17,12 +17,14 @@ void doubt(Draft& draft, Confidence at_most, std::string why) {
 
 void doubt_possible_overlap(Draft& draft, const catalog::ResolvedPath& path, std::string_view owner) {
   if (std::ranges::any_of(path.targets, &Target::is_guess)) {
-    doubt(draft, Confidence::kLow, absl::StrCat("the path reaches ", owner, " only by a guess at what was meant"));
+    doubt(draft, Confidence::kLow,
+          absl::StrCat("the path matches ", owner, " only if viewshed guessed correctly what it means"));
   } else if (std::ranges::any_of(path.targets, &Target::is_pattern)) {
     doubt(draft, Confidence::kMedium,
-          absl::StrCat("the glob can match ", owner, "; storage is not listed to see if it does"));
+          absl::StrCat("the glob can match ", owner, "; viewshed does not list storage, so it cannot confirm a match"));
   } else {
-    doubt(draft, Confidence::kLow, "no source says whether the two spellings name one place");
+    doubt(draft, Confidence::kLow,
+          "the two paths are written differently, and the sources do not show whether they are the same location");
   }
 }
 
@@ -34,7 +36,7 @@ Draft& add_path_finding(Findings& findings, const RuleInfo& rule, const Resolved
   Draft& draft = findings.add(rule, view, predicate);
   draft.uri = path.uri;
   draft.marks.push_back({view.summary.text.at(input.span), std::move(label)});
-  if (path.scanned) doubt(draft, Confidence::kLow, "the text did not parse, so this path may not be read at all");
+  if (path.scanned) doubt(draft, Confidence::kLow, "the view's SQL did not parse, so this path may not be read at all");
   if (!path.location.unknown.empty()) draft.notes.push_back("the path may name other files: " + path.location.unknown);
   return draft;
 }
@@ -46,7 +48,8 @@ void set_overlap(Draft& draft, const resolver::PathRead& path, Overlap overlap, 
     case Overlap::kContains:
       draft.relation = Relation::kContains;
       if (path.recursive) break;
-      doubt(draft, Confidence::kMedium, absl::StrCat("the path lies above ", owner, ", and not every reader descends"));
+      doubt(draft, Confidence::kMedium,
+            absl::StrCat("the path is a parent directory of ", owner, ", and not every engine reads subdirectories"));
       break;
     case Overlap::kPossible:
       draft.relation = Relation::kPossible;

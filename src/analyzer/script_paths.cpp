@@ -80,7 +80,9 @@ void TableUsedByPath::write_to(Draft& draft) const {
   }
   if (!is_certain()) {
     draft.confidence = Confidence::kMedium;
-    draft.notes.emplace_back("the path lies above the table or is a glob; storage is not listed to see what it takes");
+    draft.notes.emplace_back(
+        "the path is a parent directory of the table, or a glob; viewshed does not list storage, so it cannot confirm "
+        "which files are used");
   }
   const std::string name = table->name.str();
   draft.help = absl::StrCat("use the table's name, as in spark.table(\"", name, "\") or saveAsTable(\"", name, "\")");

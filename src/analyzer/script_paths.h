@@ -15,9 +15,9 @@ inline constexpr RuleInfo kPathUseRule{
     .severity = Severity::kLow,
     .summary = "A notebook, a job or a script reads or writes a table's files by path.",
     .why =
-        "Whoever runs the code needs rights on the storage, and the table's grants do not apply. The code also breaks "
-        "when the table moves, so `lint` blocks the table's move to Unity Catalog. A table is one finding, which lists "
-        "the places.",
+        "Anyone who runs the code needs permissions on the storage, and the table's grants do not apply. The code also "
+        "breaks when the table moves, so `lint` blocks the table's move to Unity Catalog. Each table is one finding, "
+        "which lists the places in the code.",
     .remedy = "Read and write the table by its name.",
     .given = "CREATE TABLE hr.pay (salary INT) USING delta LOCATION 's3://lake/hr/pay';",
     .bad = "SELECT salary FROM delta.`s3://lake/hr/pay`;",

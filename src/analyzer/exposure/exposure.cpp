@@ -32,7 +32,7 @@ access::Columns columns_used_of(const resolver::Summary& view, const catalog::Ta
 }
 
 std::string what_is_read(const std::vector<std::string>& columns) {
-  if (columns.empty()) return "what its rows select";
+  if (columns.empty()) return "data derived from its rows";
   return std::ranges::count(columns, access::kOtherColumns) > 0 ? "its columns" : list_of(columns, columns.size(), 4);
 }
 
@@ -182,7 +182,7 @@ void Exposure::add_to_path_finding(Draft& draft) {
     Draft kept;
     keeps.write_to(kept);
     draft.kept_by = std::move(kept.exposed_to);
-    draft.notes.push_back(absl::StrCat("the fix only moves the exposure: ", keeps.phrase(), " would still read ",
+    draft.notes.push_back(absl::StrCat("the fix alone does not end this access: ", keeps.phrase(), " would still read ",
                                        what_is_read(draft.columns), " through the view"));
   }
   for (const std::string& needed : means) draft.notes.push_back("the view needs " + needed);

@@ -28,13 +28,14 @@ void weigh_data(Draft& draft, Exposure& exposure) {
   };
   if (draft.is_labelled_and_wide() && draft.severity < Severity::kHigh) {
     draft.severity = Severity::kHigh;
-    draft.notes.push_back(absl::StrCat("it is high, since data labelled ", list_of(draft.data_labels, labels.size()),
-                                       " reaches ", draft.everyone ? "everyone" : draft.wide_audience));
+    draft.notes.push_back(absl::StrCat("the severity is high because data labelled ",
+                                       list_of(draft.data_labels, labels.size()), " reaches ",
+                                       draft.everyone ? "everyone" : draft.wide_audience));
   } else if (draft.severity > Severity::kLow && !draft.data.empty() && draft.exposed_to.empty() &&
              std::ranges::all_of(draft.data, is_open)) {
     draft.severity = Severity::kLow;
-    draft.notes.push_back(
-        absl::StrCat("it is low, since everyone may read the ", draft.data.size() > 1 ? "tables" : "table", " anyway"));
+    draft.notes.push_back(absl::StrCat("the severity is low because everyone may read the ",
+                                       draft.data.size() > 1 ? "tables" : "table", " anyway"));
   }
 }
 

@@ -137,22 +137,24 @@ class AccessComparison {
     const PrincipalSet denied = gain_name.empty() ? PrincipalSet() : today_.catalog().denied(object);
     worth_naming(gain_name).for_each([&](PrincipalId person) {
       add(person, true, "",
-          denied.contains(person)                  ? "the DENY is gone, and a grant remains"
-          : before.own.possible().contains(person) ? "the sources left it in doubt before"
-                                                   : "a grant that did not suffice before does now");
+          denied.contains(person) ? "the DENY is gone, and a grant remains"
+          : before.own.possible().contains(person)
+              ? "this access was uncertain before the move"
+              : "an existing grant was not enough before the move, and is enough after it");
     });
     worth_naming(after.all.sure() - before.all.sure() - gain_name).for_each([&](PrincipalId person) {
       add(person, true, view_used_by(person, holding, &Holding::after),
           before.all.possible().contains(person)
-              ? "a view now runs as its owner; it was in doubt before"
-              : "a view now runs as its owner, so the reader is not checked beneath it");
+              ? "a view now runs as its owner; this access was uncertain before the move"
+              : "a view now runs as its owner, so the reader needs no grant on the tables that it reads");
     });
-    worth_naming(lose_name).for_each(
-        [&](PrincipalId person) { add(person, false, "", "what gave it is not carried over"); });
+    worth_naming(lose_name).for_each([&](PrincipalId person) {
+      add(person, false, "", "the grant or right that gave this access is not migrated");
+    });
     worth_naming(before.all.sure() - after.all.possible() - lose_name).for_each([&](PrincipalId person) {
       add(person, false, view_used_by(person, holding, &Holding::before),
-          terms_.grants_views ? "what gave the view is not carried over, or its owner may not read what it names"
-                              : "a view cannot be granted");
+          terms_.grants_views ? "the grant on the view is not migrated, or the view's owner may not read its tables"
+                              : "the target cannot grant permissions on a view");
     });
   }
 
@@ -180,12 +182,17 @@ void add_access_changes(const Schedule& schedule, const NewTerms& terms, Plan& p
         absl::StrCat("who gains and who loses access", name.empty() ? "" : " in ", name, rest));
   };
   if (model == models.end()) {
-    if (!schedule.estate.tables().empty()) note(": no source holds the metastore's grants");
+    if (!schedule.estate.tables().empty())
+      note(
+          ": the metastore's grants were not given, so access before and after the move is not compared. Add an export "
+          "of the grants (docs/exports.md)");
     return;
   }
   AccessComparison comparison(schedule, terms, **model);
   if (comparison.lacks_memberships()) {
-    note(" by being in several groups, such as one granted and one denied: no source says who is in which");
+    note(
+        " by being in several groups, such as one with a GRANT and one with a DENY: no memberships were given, so each "
+        "group is compared on its own. Add an export of group members (docs/exports.md#access)");
   }
   std::ranges::move(std::move(comparison).changes(), std::back_inserter(plan.access_changes));
 }

@@ -123,21 +123,28 @@ Coverage lint_coverage(const Inventory& inventory, Excerpts& excerpts) {
         estate->tables(), [&](const catalog::Table* table) { return inventory.selects(table->name); }));
     has_listing = has_listing || !estate->facts().access.listings.empty();
     if (inventory.migration().target == Target::kLakeFormation && metastore_version(estate->facts()) == nullptr) {
-      coverage.notes.push_back(absl::StrCat("whether the metastore ", estate->estate_name(),
-                                            estate->estate_name().empty() ? "" : " ",
-                                            "is Hive 3 or later: give --set hive.metastore.version=VERSION"));
+      coverage.notes.push_back(
+          absl::StrCat("whether the metastore ", estate->estate_name(), estate->estate_name().empty() ? "" : " ",
+                       "is Hive 3 or later: its version was not given, so the rule lf-hive-version is skipped. Add "
+                       "--set hive.metastore.version=VERSION (docs/lint-rules.md)"));
     }
     if (inventory.migration().target != Target::kDirectRead || estate->tables().empty()) continue;
     if (const std::string_view gap = inventory.facts().access_of(*estate).gap_in_rules(); !gap.empty()) {
-      coverage.notes.push_back(absl::StrCat("what a direct reader skips", estate->estate_name().empty() ? "" : " in ",
-                                            estate->estate_name(), ": ", gap));
+      coverage.notes.push_back(absl::StrCat("which access rules a direct reader would bypass",
+                                            estate->estate_name().empty() ? "" : " in ", estate->estate_name(), ": ",
+                                            gap));
     }
   }
   for (const std::string& pattern : inventory.migration().exclude) {
     if (matches_anything(pattern, inventory.warehouse())) continue;
-    coverage.notes.push_back(absl::StrCat("what --exclude ", pattern, " was to leave out: nothing matches it"));
+    coverage.notes.push_back(absl::StrCat("the pattern --exclude ", pattern,
+                                          ": no database, table or view matches it, so it excludes nothing. Correct "
+                                          "the pattern, or add the source that defines those objects"));
   }
-  if (!has_listing) coverage.notes.emplace_back("files of no table in a schema's location: no source lists files");
+  if (!has_listing)
+    coverage.notes.emplace_back(
+        "files in a schema's location that belong to no table: no file listing was given, so viewshed cannot warn that "
+        "dropping the schema would delete them. Add the output of `hdfs dfs -ls -R PATH` (docs/exports.md#access)");
   return coverage;
 }
 
@@ -159,7 +166,8 @@ std::string fault_in(const Migration& migration, const catalog::Warehouse& wareh
   }
   if ((migration.target == Target::kUnityCatalog && absl::EqualsIgnoreCase(migration.catalog, "hive_metastore")) ||
       (migration.target == Target::kDrill && absl::EqualsIgnoreCase(migration.catalog, "hive"))) {
-    return absl::StrCat(migration.catalog, " is where the warehouse is now; the catalog names where it goes");
+    return absl::StrCat(migration.catalog,
+                        " is the catalog that the warehouse is in now; give the destination catalog instead");
   }
   constexpr std::size_t kAccountDigits = 12;
   const std::string& account = migration.catalog;

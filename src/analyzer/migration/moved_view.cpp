@@ -62,7 +62,7 @@ std::string difference_in(std::string query, const ResolvedView& view, const Syn
     return "it still reads a path";
   }
   const bool is_known = view.summary.unknown_columns.empty() && after.unknown_columns.empty();
-  return is_known && after.columns.size() != view.summary.columns.size() ? "it would have other columns" : "";
+  return is_known && after.columns.size() != view.summary.columns.size() ? "it would have different columns" : "";
 }
 
 bool keeps_files_before(const EstateTable& a, const EstateTable& b, const Inventory& inventory) {

@@ -84,12 +84,12 @@ void TranslatedView::add_changes_of_meaning(Faults& faults) const {
     if (difference.kind == resolver::Difference::Kind::kMeaning) constructs.push_back(difference.what);
   }
   Fault& fault = add_fault(kChangesMeaning, *first,
-                           absl::StrCat("would return other rows in ", to_string(language_), ", because of ",
+                           absl::StrCat("would return different rows in ", to_string(language_), ", because of ",
                                         list_of(constructs, constructs.size())),
                            faults);
   fault.identity.clear();
   fault.effect = inventory_.moves(name_of(view_.summary)) ? Effect::kMended : Effect::kAdvice;
-  fault.help = "create it from the plan, whose text gives the same rows";
+  fault.help = "create it from the plan, whose SQL returns the same rows";
 }
 
 }  // namespace viewshed::analyzer::migration

@@ -12,12 +12,14 @@ namespace viewshed::analyzer::migration {
 inline constexpr RuleInfo kChangesMeaning{
     .id = "view-changes-meaning",
     .severity = Severity::kMedium,
-    .summary = "A view's text would run on the target, and return other rows.",
+    .summary = "A view's SQL would run on the target engine, but return different rows.",
     .why =
-        "The engines share many names and differ in what they mean. In Hive `stddev` is of the population and "
-        "`greatest` "
-        "returns NULL for a NULL, but not in Spark. The finding names each such construct.",
-    .remedy = "Create the view from the plan, whose text gives the same rows. Do not paste the old text.",
+        "Some functions and operators have the same name in two engines and behave differently. In Hive, `stddev` is "
+        "the population standard deviation, and `greatest` returns NULL if any argument is NULL. Neither is true in "
+        "Spark. The finding names each such construct.",
+    .remedy =
+        "Create the view with the SQL that `viewshed plan` writes, which returns the same rows. Do not paste the old "
+        "SQL.",
     .given = "CREATE VIEW pay AS SELECT 100 AS salary UNION ALL SELECT 300 AS salary;",
     .bad = "CREATE VIEW spread AS SELECT stddev(salary) AS spread FROM pay;",
     .good = "CREATE VIEW spread AS SELECT stddev_pop(salary) AS spread FROM pay;",

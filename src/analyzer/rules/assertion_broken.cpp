@@ -14,12 +14,12 @@ namespace assertion_broken {
 constexpr RuleInfo kInfo{
     .id = "assertion-broken",
     .severity = Severity::kHigh,
-    .summary = "Someone reads what an assertion says that they never do.",
+    .summary = "Someone can read data that an assertion in `viewshed.toml` forbids them to read.",
     .why =
-        "Every route counts: grants, views, paths, shared files, mounts, storage and copies. A column that arrives "
-        "only "
-        "hashed or masked does not. An assertion is one finding, which shows the shortest route that breaks it.",
-    .remedy = "Take away the route. `viewshed fix` writes the statements.",
+        "An assertion names principals and the data that they must never read. viewshed checks every route to that "
+        "data: grants, views, paths, shared files, mounts, storage permissions and copies. A column that they see only "
+        "hashed or masked does not count. Each broken assertion is one finding, which shows the shortest route.",
+    .remedy = "Remove the grant or other access that the finding shows. `viewshed fix` writes the statements.",
     .given = "CREATE TABLE hr.pay (ssn STRING) USING delta LOCATION 's3://lake/hr/pay';",
     .bad = "GRANT USAGE, SELECT ON SCHEMA hr TO `contractors`;",
     .good = "GRANT USAGE, SELECT ON SCHEMA hr TO `payroll`;",
@@ -64,7 +64,7 @@ void report(const Judgement& judgement, Findings& findings) {
   draft.set_tables({tables.begin(), tables.end()});
   if (const std::size_t more = judgement.breaches.size() - 1; more > 0)
     draft.notes.push_back(absl::StrCat("this is the shortest route; `viewshed who` lists ", more, " more"));
-  draft.help = "take away the route; `viewshed fix` writes the statements";
+  draft.help = "remove the access shown above; `viewshed fix` writes the statements";
 }
 
 void check(const WarehouseFacts& facts, Findings& findings) {

@@ -9,12 +9,14 @@ namespace {
 constexpr RuleInfo kComputeSkipsAclInfo{
     .id = "compute-skips-acl",
     .severity = Severity::kMedium,
-    .summary = "Compute that enforces no table ACL can reach a table that has one.",
+    .summary = "A cluster that does not enforce table ACLs can read the files of a table that has an ACL.",
     .why =
-        "Databricks enforces table ACLs only on SQL warehouses and on clusters in standard (shared) access mode. On "
-        "any other, whoever may attach reads every table that a mount, the DBFS root or the cluster's own credential "
-        "reaches. A cluster is one finding. A dedicated one counts only for tables that its user may not select.",
-    .remedy = "Switch the cluster to standard access mode, or take away what lets it reach the files.",
+        "Databricks enforces table ACLs only on SQL warehouses and on clusters in standard (shared) access mode. "
+        "Anyone who may attach to another kind of cluster can read every table whose files that cluster can open. It "
+        "opens files through a mount, the DBFS root or its own credential. Each cluster is one finding. A dedicated "
+        "(single-user) cluster is reported only for tables that its user may not select.",
+    .remedy =
+        "Switch the cluster to standard access mode, or remove the mount or credential that lets it read the files.",
     .clusters =
         R"({"clusters": [{"cluster_name": "etl", "data_security_mode": "SINGLE_USER", "single_user_name": "etl@example.com",
                "spark_conf": {"fs.azure.account.key.lake.dfs.core.windows.net": "{{secrets/lake/key}}"}}]})",
@@ -31,7 +33,8 @@ void check_open_compute(const WarehouseFacts& facts, Findings& findings) {
         absl::StrCat(open->first.cause, open->first.may_enforce ? " may enforce" : " enforces", " no table ACL, and ",
                      surely_reaches ? "reaches " : "may reach ", tables_of(*open)));
     if (surely_reaches && !open->first.may_enforce) draft.confidence = Confidence::kHigh;
-    draft.help = "switch it to standard access mode, or take away what lets it reach the files";
+    draft.help =
+        "switch the cluster to standard access mode, or remove the mount or credential that lets it read the files";
   }
 }
 

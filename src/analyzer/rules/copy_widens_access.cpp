@@ -13,11 +13,11 @@ namespace copy_widens_access {
 constexpr RuleInfo kInfo{
     .id = "copy-widens-access",
     .severity = Severity::kLow,
-    .summary = "Someone reads a copy of a table, with no grant on the original.",
+    .summary = "Someone can read a copy of a table, but has no grant on the original.",
     .why =
-        "Grants, masks and row filters stay behind when rows are copied. A copy is a table that a script, a dbt model "
-        "or a logged query fills from another, by CREATE TABLE AS, INSERT, MERGE or a clone. Columns that arrive only "
-        "hashed or masked are not counted, and neither is the copy's owner.",
+        "Grants, masks and row filters are not copied with the rows. A copy is a table that is filled from another by "
+        "CREATE TABLE AS, INSERT, MERGE or a clone. viewshed finds these statements in scripts, dbt models and the "
+        "query log. Columns that are hashed or masked on the way are not counted. The copy's owner is not reported.",
     .remedy = "If it is not intended, revoke the grant on the copy, or leave the columns out of it.",
     .given =
         "CREATE TABLE hr.pay (id INT, ssn STRING) USING delta LOCATION 's3://lake/hr/pay';\n"
@@ -63,7 +63,7 @@ void report(const Widened& widened, Findings& findings) {
   draft.set_tables(std::move(names));
   draft.cause = "table " + name;
   draft.marks.push_back({copy.place.source ? copy.place : copy.table->place, ""});
-  if (!copy.place.source) draft.notes.emplace_back("a logged query fills it");
+  if (!copy.place.source) draft.notes.emplace_back("a statement in the query log fills the copy");
   draft.data = originals;
   draft.routes = {copy.table};
   draft.inherited_from_tables = {copy.table};

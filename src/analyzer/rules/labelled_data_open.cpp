@@ -13,11 +13,12 @@ namespace labelled_data_open {
 constexpr RuleInfo kInfo{
     .id = "labelled-data-open",
     .severity = Severity::kHigh,
-    .summary = "Everyone may read labelled data, by its table's name or through views and copies.",
+    .summary = "Everyone may read data that is labelled as sensitive, directly or through views and copies.",
     .why =
-        "No control is skipped here: the grants themselves give the data to everyone. A column that arrives only "
-        "hashed or masked is not counted. Where the table itself is open, the views above it are not reported too.",
-    .remedy = "Grant it to the groups that need it, or mask the labelled columns.",
+        "No access control is bypassed here: the grants themselves give the data to everyone. A column that readers "
+        "see only hashed or masked is not counted. If everyone may read the table itself, the views that read it are "
+        "not reported separately.",
+    .remedy = "Grant the table or view only to the groups that need it, or mask the labelled columns.",
     .given =
         "CREATE TABLE hr.pay (ssn STRING) USING delta LOCATION 's3://lake/hr/pay'\n"
         "  TBLPROPERTIES ('classification' = 'pii');",

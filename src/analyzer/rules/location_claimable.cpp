@@ -9,12 +9,12 @@ namespace {
 constexpr RuleInfo kLocationClaimableInfo{
     .id = "location-claimable",
     .severity = Severity::kMedium,
-    .summary = "Someone may create a table over the files of one that they cannot read.",
+    .summary = "Someone can create a new table over the files of a table that they may not read.",
     .why =
-        "Whoever makes a table owns it, and the engine opens its files for them. It takes two rights: to create a "
-        "table in some database, and to name the location, by `ANY FILE`, a Ranger `url` policy, "
-        "`DATA_LOCATION_ACCESS`, or read and write permission on the directory.",
-    .remedy = "Narrow the right to the location, so that it covers no other table.",
+        "The user who creates a table owns it, and the engine then reads its files for that user. This needs two "
+        "rights. The first is to create a table in any database. The second is to use the location, which comes from "
+        "`ANY FILE`, a Ranger `url` policy, `DATA_LOCATION_ACCESS`, or read and write permission on the directory.",
+    .remedy = "Narrow the permission on the location, so that it does not cover the files of other tables.",
     .given =
         "CREATE TABLE hr.pay (salary INT) USING parquet LOCATION 's3a://lake/hr/pay';\n"
         "CREATE SCHEMA scratch;\n"
@@ -29,7 +29,7 @@ void check_claims(const WarehouseFacts& facts, Findings& findings) {
         findings, kLocationClaimableInfo, *open,
         absl::StrCat(open->first.cause, open->gains.is_sure() ? " lets " : " may let ", open->gains.phrase(),
                      " create a table over the files of ", tables_of(*open)));
-    draft.help = "narrow the right to the location, or take away the right to create tables";
+    draft.help = "narrow the permission so that it does not cover these files, or revoke the right to create tables";
   }
 }
 

@@ -12,10 +12,11 @@ namespace partition_outside_table {
 constexpr RuleInfo kInfo{
     .id = "partition-outside-table",
     .severity = Severity::kLow,
-    .summary = "A partition lies outside its table's location.",
+    .summary = "A partition is stored outside its table's location.",
     .why =
-        "Storage permissions are usually set on the table's directory, and do not reach a partition elsewhere. Its "
-        "files count as the table's in every other rule. A table is one finding, however many partitions stray.",
+        "Storage permissions are usually set on the table's directory, so they do not protect a partition that is "
+        "stored elsewhere. The other rules still treat the partition's files as the table's. Each table is one "
+        "finding, however many of its partitions are outside.",
     .remedy = "Move the files under the table's location, and set the partition's location to match.",
     .given =
         "CREATE TABLE sales.orders (id INT, dt STRING) USING parquet PARTITIONED BY (dt)\n"
@@ -54,9 +55,10 @@ void check(const catalog::Table& table, const catalog::Estate& estate, Findings&
                                                                       : "the table is stored here"});
   if (!shown.certain) {
     draft.confidence = Confidence::kLow;
-    draft.notes.emplace_back("no source says whether the two spellings name one place");
+    draft.notes.emplace_back(
+        "the two paths are written differently, and the sources do not show whether they are the same location");
   }
-  draft.help = "move the files under the table's location, or guard them as closely";
+  draft.help = "move the files under the table's location, or give them the same storage permissions as the table";
 }
 
 }  // namespace partition_outside_table

@@ -12,10 +12,10 @@ namespace secret_in_metadata {
 constexpr RuleInfo kInfo{
     .id = "secret-in-metadata",
     .severity = Severity::kHigh,
-    .summary = "A key, token or password stands in a URI, a view's text, a property or a setting.",
+    .summary = "A key, token or password is written in a URI, a view's SQL, a property or a setting.",
     .why =
-        "Whoever may describe the object, or read the metastore or its exports, has the secret, and with it the "
-        "storage. viewshed names the place and never prints the value.",
+        "Anyone who may describe the object, or read the metastore or its exports, can see the secret. They can then "
+        "use it to reach the data that it protects. viewshed reports where the secret is, and never prints its value.",
     .remedy = "Rotate the secret. Then use an instance role, a credential provider or a secret store.",
     .bad =
         "CREATE TABLE crm.accounts (id INT) USING jdbc\n"
@@ -77,7 +77,7 @@ class Search {
     Draft& draft = findings_.add(kInfo, object_, estate_, absl::StrCat(kind_, " ", object_, " has a secret in ", part));
     draft.identity = absl::StrCat(kind_, " ", part);
     draft.marks.push_back({.place = place, .message = std::string(what), .holds_secret = true});
-    draft.help = "rotate the secret, and keep its successor in a secret store";
+    draft.help = "rotate the secret, and keep the new one in a secret store";
     return draft;
   }
 

@@ -9,15 +9,15 @@ namespace {
 constexpr RuleInfo kStorageWiderInfo{
     .id = "storage-wider-than-grants",
     .severity = Severity::kHigh,
-    .summary = "A permission on storage lets someone read a table that the grants deny.",
+    .summary = "A storage permission lets someone read a table that the grants do not let them read.",
     .why =
-        "Spark, `hdfs dfs` and native readers take a table's location from the metastore and open its files, with no "
-        "check of grants, masks or row filters. Each cause is one finding, however many tables it opens: a mode, an "
-        "ACL entry, a Ranger HDFS policy, `ANY FILE`, an external location, a volume, an IAM or bucket policy, an "
-        "Azure "
-        "role, or IAMAllowedPrincipals beside finer grants. The warehouse's own users and roles are not counted. A "
-        "public bucket is reported even where no source holds grants.",
-    .remedy = "Let only the service read the files, and grant people the tables.",
+        "Spark, `hdfs dfs` and native readers get a table's location from the metastore and open its files directly. "
+        "No grant, mask or row filter is checked. Each permission is one finding, however many tables it exposes. It "
+        "can be a file mode, an ACL entry, a Ranger HDFS policy, `ANY FILE`, an external location, a volume, an IAM or "
+        "bucket policy, or an Azure role. It can also be IAMAllowedPrincipals on a table that has narrower grants too. "
+        "The warehouse's own service users and roles are not reported. A public bucket is reported even if no grants "
+        "were given.",
+    .remedy = "Let only the engine's service account read the files. Give people access with grants on the tables.",
     .given =
         "CREATE TABLE hr.pay (salary INT) USING parquet LOCATION 's3a://lake/hr/pay';\n"
         "GRANT USAGE, SELECT ON SCHEMA hr TO `payroll`;",
@@ -39,9 +39,9 @@ void check_wide_storage(const WarehouseFacts& facts, Findings& findings) {
     Draft& draft = add_open_files_finding(
         findings, kStorageWiderInfo, *open,
         absl::StrCat(open->first.cause, open->gains.is_sure() ? " lets " : " may let ", open->gains.phrase(), " read ",
-                     open->first.voids_grants ? "" : "the files of ", tables_of(*open), ", around the grants"));
-    draft.help =
-        open->first.object.empty() ? "close the directories to all but the service" : "narrow it, or revoke it";
+                     open->first.voids_grants ? "" : "the files of ", tables_of(*open), ", bypassing the grants"));
+    draft.help = open->first.object.empty() ? "let only the engine's service account read these directories"
+                                            : "narrow or revoke this permission";
   }
 }
 

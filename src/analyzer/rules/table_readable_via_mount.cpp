@@ -13,12 +13,12 @@ namespace table_readable_via_mount {
 constexpr RuleInfo kInfo{
     .id = "table-readable-via-mount",
     .severity = Severity::kMedium,
-    .summary = "A table with an ACL lies under a mount or the DBFS root.",
+    .summary = "A table with an ACL is stored under a mount or in the DBFS root.",
     .why =
-        "Every user of a Databricks workspace has the use of its mounts and its DBFS root. On compute that enforces "
-        "no table ACL, or with ANY FILE, they read the table's files. A mount is one finding, however many tables "
-        "lie under it. A table that is granted to everyone is not counted. Nothing is reported if the list of "
-        "clusters shows that all enforce table ACLs, and only admins hold ANY FILE.",
+        "Every user of a Databricks workspace can use its mounts and its DBFS root. A user can therefore read the "
+        "table's files on a cluster that does not enforce table ACLs, or with the ANY FILE privilege. Each mount is "
+        "one finding, however many tables are under it. A table that is granted to everyone is not counted. Nothing is "
+        "reported if the exports show that every cluster enforces table ACLs and that only admins hold ANY FILE.",
     .remedy = "Move the table to storage that no mount covers, or remove the mount.",
     .mounts = "mountPoint,source\n/mnt/hr,s3a://lake/hr",
     .bad =
@@ -94,7 +94,7 @@ void add_finding(const WarehouseFacts& facts, const catalog::Estate& workspace, 
   if (gains.empty()) draft.wide_audience = "every user of the workspace";
   gains.open_at({.cause = draft.cause}, draft);
   draft.help = mount != nullptr ? "move the data out of the mount, or remove the mount"
-                                : "move the data to storage of its own, and give its schema a LOCATION";
+                                : "move the data out of the DBFS root, and give its schema a LOCATION";
 }
 
 void check(const WarehouseFacts& facts, Findings& findings) {

@@ -17,9 +17,12 @@ constexpr RuleInfo kInfo{
     .severity = Severity::kMedium,
     .summary = "A share gives tables to a recipient outside the workspace.",
     .why =
-        "A recipient needs no grant on the tables, so a review of the grants does not show them. A share is one "
-        "finding. It counts the tables that it holds, those of its schemas, and those beneath its views.",
-    .remedy = "If it is intended, accept the finding. If not, revoke the grant on the share, or share a narrower view.",
+        "A Delta Sharing recipient needs no grant on the tables, so a review of the tables' grants does not show the "
+        "recipient. Each share is one finding. It covers the tables in the share, the tables of the schemas in the "
+        "share, and the tables that the shared views read.",
+    .remedy =
+        "If this is intended, ignore the finding in `viewshed.toml`. If not, revoke the grant on the share, or share a "
+        "narrower view.",
     .given =
         "CREATE TABLE main.hr.pay (id INT, salary INT) USING delta LOCATION 's3://lake/hr/pay';\n"
         "CREATE SHARE payroll;\n"

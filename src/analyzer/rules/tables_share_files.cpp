@@ -19,11 +19,11 @@ using Member = catalog::SharedLocation::Member;
 constexpr RuleInfo kInfo{
     .id = "tables-share-files",
     .severity = Severity::kHigh,
-    .summary = "Tables' files overlap, so a grant on one opens the others.",
+    .summary = "Several tables use the same files, so a grant on one exposes the data of the others.",
     .why =
-        "Each table has its own ACL, but the bytes are the same. A location is one finding, however many tables "
-        "share it: the message names the one with the most readers, then the one with the fewest. The severity is "
-        "low where the grants show equal readers.",
+        "Each table has its own ACL, but the files are the same. Each location is one finding, however many tables "
+        "share it. The message names the table with the most readers first, then the table with the fewest. The "
+        "severity is low if the grants give all the tables the same readers.",
     .remedy = "Keep one table over the files, and replace the others with views of it.",
     .given = "CREATE TABLE hr.pay (id INT, salary INT) USING parquet LOCATION 's3a://lake/hr/pay';",
     .bad = "CREATE TABLE mart.pay (id INT, salary INT) USING parquet LOCATION 's3://lake/hr/pay/';",
@@ -144,8 +144,8 @@ bool add_gains(const WarehouseFacts& facts, const std::vector<Member>& members, 
   if (!is_one_way) reverse.open_at({.table = guarded.table}, draft);
   draft.opens_upwards = true;
   if (!reverse.empty())
-    draft.notes.push_back(
-        absl::StrCat("in turn, ", reverse.phrase(), " can read the others' files through ", draft.target));
+    draft.notes.push_back(absl::StrCat("in the other direction, ", reverse.phrase(),
+                                       " can read the other tables' files through ", draft.target));
   gains.write_to(draft);
   return !gains.empty() || !reverse.empty();
 }
@@ -170,9 +170,10 @@ void add_finding(const WarehouseFacts& facts, const catalog::SharedLocation& sha
   if (relation == Relation::kPossible) draft.confidence = Confidence::kMedium;
   if (meet_through_variable(shared.members)) {
     draft.confidence = Confidence::kLow;
-    draft.notes.push_back(absl::StrCat("their locations come from the variable ${", pair.open->table->location_variable,
-                                       "}, which was given one value for all their files; if each file runs with its "
-                                       "own, give each its own `settings` under `sources` in viewshed.toml"));
+    draft.notes.push_back(
+        absl::StrCat("their locations come from the variable ${", pair.open->table->location_variable,
+                     "}, which has the same value in all of their scripts here. If each script really runs with a "
+                     "different value, give each script its own `settings` under `sources` in viewshed.toml"));
   }
   point_at(draft, *pair.open);
   point_at(draft, *pair.guarded);
@@ -189,7 +190,7 @@ void add_finding(const WarehouseFacts& facts, const catalog::SharedLocation& sha
 
   if (!add_gains(facts, shared.members, *pair.guarded, draft) && have_equal_readers(facts, shared.members)) {
     draft.severity = Severity::kLow;
-    draft.notes.emplace_back("the grants give them the same readers, for now");
+    draft.notes.emplace_back("the grants currently give these tables the same readers");
   }
   draft.help = relation == Relation::kSame
                    ? "keep the table that is written to, and replace the others with views of it"

@@ -10,11 +10,12 @@ namespace uri_bypasses_mount {
 constexpr RuleInfo kInfo{
     .id = "uri-bypasses-mount",
     .severity = Severity::kMedium,
-    .summary = "A view reads, by cloud URI, storage that a mount covers.",
+    .summary = "A view reads mounted storage by its cloud URI instead of through the mount.",
     .why =
-        "Credentials follow the spelling of a path. A URI never borrows a mount's, so the view works wherever the "
-        "compute has its own access, and keeps working after the mount is changed or removed.",
-    .remedy = "Read a table over those files, and take away the compute's direct access.",
+        "Databricks chooses the credential by how a path is written. A cloud URI never uses the mount's credential. "
+        "The view therefore works on any cluster that has its own access to the storage, even after the mount is "
+        "changed or removed.",
+    .remedy = "Make the view read a table over those files, and remove the cluster's direct access to the storage.",
     .mounts = "mountPoint,source\n/mnt/surveys,s3a://lake/surveys",
     .bad = "CREATE VIEW mart.survey AS SELECT * FROM json.`s3a://lake/surveys/2024`;",
     .good =
@@ -38,7 +39,7 @@ void check(const ResolvedView& view, Findings& findings) {
     draft.path = &input;
     draft.path_estate = &view.graph.catalog();
     draft.notes.push_back(describe(*closest.mount));
-    draft.help = "read a table over these files, and take away the compute's direct access";
+    draft.help = "make the view read a table over these files, and remove the cluster's direct access to the storage";
     set_overlap(draft, *input.path, closest.relation, "the mount's source");
   }
 }

@@ -21,15 +21,15 @@ using catalog::TableOverlap;
 constexpr RuleInfo kInfo{
     .id = "uri-bypasses-table-acl",
     .severity = Severity::kHigh,
-    .summary = "A view reads, by path, files of a table or of its partitions.",
+    .summary = "A view reads the files of a table or partition by path, instead of by the table's name.",
     .why =
-        "Grants, masks and row filters attach to a table's name, so a read by path skips them. Whoever may use the "
-        "view, or any view above it, gets the data. Paths are compared as locations, through mounts, the default "
-        "file system, volumes and scheme aliases. The URI of a table of Unity Catalog is no bypass, since that table's "
-        "own privileges decide on it.",
+        "Grants, masks and row filters apply only when a table is read by name. A read by path skips them. Anyone who "
+        "may use the view, or a view built on it, gets the data. Before it compares paths, viewshed resolves mounts, "
+        "volumes, the default file system and equivalent schemes such as `s3` and `s3a`. Reading a Unity Catalog table "
+        "by its URI is not reported, because Unity Catalog still checks that table's privileges.",
     .remedy =
-        "Read the table by name. Where the path is the table or whole partitions of it, the finding carries the "
-        "statement that does so.",
+        "Read the table by name. If the path covers the whole table or whole partitions, the finding includes the "
+        "corrected statement.",
     .given = "CREATE TABLE hr.pay (id INT, salary INT) USING parquet LOCATION 's3a://lake/hr/pay';",
     .bad = "CREATE VIEW mart.pay AS SELECT id, salary FROM parquet.`s3://lake/hr/pay`;",
     .good = "CREATE VIEW mart.pay AS SELECT id, salary FROM hr.pay;",
@@ -91,10 +91,10 @@ void explain(Draft& draft, const Meeting& meeting) {
   if (path_mount != nullptr && path_mount != table_mount) draft.notes.push_back(describe(*path_mount));
   if (!draft.mount.empty() || meeting.overlap == Overlap::kDisjoint) return;
   if (meeting.read.location == meeting.files.location) {
-    draft.notes.push_back("both spellings mean " + meeting.files.location.str());
+    draft.notes.push_back("both paths resolve to " + meeting.files.location.str());
   } else {
     draft.notes.push_back(
-        absl::StrCat("the two spellings mean ", meeting.read.location.str(), " and ", meeting.files.location.str()));
+        absl::StrCat("the two paths resolve to ", meeting.read.location.str(), " and ", meeting.files.location.str()));
   }
 }
 
@@ -131,7 +131,7 @@ std::string help_for(const ResolvedView& view, const TableOverlap& overlap, cons
   }
   if (overlap.catalog != &view.graph.catalog()) return absl::StrCat("read ", table, " through its own catalog instead");
   if (overlap.relation >= Overlap::kInside) return absl::StrCat("read FROM ", table, " instead");
-  return absl::StrCat("narrow the path, and read FROM ", table, " if its rows are wanted");
+  return absl::StrCat("narrow the path, and read FROM ", table, " if the view needs that table's rows");
 }
 
 void check(const ResolvedView& view, Findings& findings) {
@@ -167,7 +167,9 @@ void check(const ResolvedView& view, Findings& findings) {
       explain(draft, find_meeting(input.path->location, overlap));
       set_overlap(draft, *input.path, overlap.relation, "the table's directory");
       if (draft.fix.empty()) continue;
-      if (bypasses.size() > 1) draft.notes.emplace_back("the fix is for this path alone; apply it, then audit again");
+      if (bypasses.size() > 1)
+        draft.notes.emplace_back(
+            "the view has other such reads, and the fix changes only this one; apply it, then audit again");
     }
   }
 }

@@ -15,10 +15,11 @@ namespace uri_unregistered {
 constexpr RuleInfo kInfo{
     .id = "uri-unregistered",
     .severity = Severity::kLow,
-    .summary = "A view reads, by path, files that no table claims.",
+    .summary = "A view reads files by path, and the files belong to no table.",
     .why =
-        "No ACL governs such files, and nothing in the catalog shows who else uses them. If the path could not be "
-        "compared with every table, as when the mount table is missing, the finding says so and has low confidence.",
+        "No table ACL protects these files, and the catalog does not show who else uses them. Sometimes the path "
+        "cannot be compared with every table, for example when the list of mounts is missing. The finding then says "
+        "so, and has low confidence.",
     .remedy = "Create a table over the files, grant access to it, and read it by name.",
     .bad = "CREATE VIEW mart.leads AS SELECT * FROM csv.`s3a://lake/landing/leads`;",
     .good =
@@ -27,8 +28,8 @@ constexpr RuleInfo kInfo{
 };
 
 void add_unclaimed(const ResolvedView& view, const resolver::Input& input, Findings& findings) {
-  Draft& draft =
-      add_path_finding(findings, kInfo, view, input, "reads files that no table claims", "no ACL governs these");
+  Draft& draft = add_path_finding(findings, kInfo, view, input, "reads files that belong to no table",
+                                  "no table ACL protects these files");
   if (const catalog::Mount* mount = input.path->location.mount()) draft.mount = mount->mount_point;
   draft.help = "create a table over the files, and read it by name";
   const auto* estate = dynamic_cast<const catalog::Estate*>(&view.graph.catalog());
@@ -37,15 +38,16 @@ void add_unclaimed(const ResolvedView& view, const resolver::Input& input, Findi
   draft.confidence = Confidence::kMedium;
   draft.notes.push_back(absl::StrCat("no source lists the partitions of ",
                                      list_of(std::array{tables.front()->name.str()}, tables.size()),
-                                     ", so one of them could be here"));
+                                     ", so one of those partitions could be stored at this path"));
 }
 
 void add_unknown(const ResolvedView& view, const resolver::Input& input, Findings& findings) {
-  Draft& draft = add_path_finding(findings, kInfo, view, input, "reads files whose table, if any, is unknown",
+  Draft& draft = add_path_finding(findings, kInfo, view, input, "reads files that may or may not belong to a table",
                                   "may be a table's files");
   draft.confidence = Confidence::kLow;
   if (input.path->location.unknown.empty()) {
-    draft.notes.emplace_back("some tables lie under a mount that no source defines, and so could be here");
+    draft.notes.emplace_back(
+        "some tables are under a mount that no source defines, so their files could be at this path");
   }
   draft.help = how_to_place(*input.path);
 }

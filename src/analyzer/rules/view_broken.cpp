@@ -10,9 +10,9 @@ constexpr RuleInfo kInfo{
     .severity = Severity::kLow,
     .summary = "A view names a missing table or column, or is part of a cycle.",
     .why =
-        "Either the view cannot run, or the sources leave out something that it reads. Whoever creates the missing "
-        "table decides what the view shows. Its reads by path are still checked, and the views above it are listed "
-        "with it, instead of being reported themselves.",
+        "Either the view cannot run, or something that it reads is missing from the sources. Anyone who creates the "
+        "missing table controls what the view shows. The view's reads by path are still checked. Views that depend on "
+        "it are listed in its finding, and are not reported separately.",
     .remedy = "Add the source that defines what is missing, or repair or drop the view.",
     .given = "CREATE TABLE sales.promotions (code STRING) USING parquet;",
     .bad = "CREATE VIEW mart.codes AS SELECT code FROM sales.promos;",

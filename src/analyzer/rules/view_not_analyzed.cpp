@@ -8,10 +8,11 @@ namespace view_not_analyzed {
 constexpr RuleInfo kInfo{
     .id = "view-not-analyzed",
     .severity = Severity::kLow,
-    .summary = "A view was declined, so it may read more than is reported.",
+    .summary = "A view could not be analysed, so it may read more than is reported.",
     .why =
-        "Its text did not parse, passed a limit, or names what it reads in a way that metadata cannot settle. Paths "
-        "that could still be found in it are checked; those from text that did not parse have low confidence.",
+        "The view's SQL does not parse, exceeds a limit, or reads something that cannot be identified from metadata. "
+        "Any paths that viewshed can still find in the SQL are checked. If the SQL does not parse, findings about "
+        "those paths have low confidence.",
     .remedy = "Check `--dialect` and any `--set` variables, or review the view yourself.",
     .given = "CREATE TABLE sales.orders (id INT, total INT) USING parquet;",
     .bad = "CREATE VIEW mart.large AS SELECT id FROM sales.orders WHERE total >;",
@@ -21,7 +22,7 @@ constexpr RuleInfo kInfo{
 void check(const ResolvedView& view, Findings& findings) {
   if (view.summary.status != resolver::Summary::Status::kDeclined) return;
   add_problem_finding(findings, kInfo, view, "was not analysed").help =
-      "it may read more than is reported; review its text";
+      "the view may read more than is reported; review its SQL";
 }
 
 }  // namespace view_not_analyzed

@@ -11,8 +11,8 @@ constexpr RuleInfo kInfo{
     .severity = Severity::kMedium,
     .summary = "A view calls `TRANSFORM`, `reflect` or a function from a jar.",
     .why =
-        "Such code runs with the engine's own credentials and can read any file that they reach. Metadata does not "
-        "show what it reads, so the rest of the audit cannot vouch for the view.",
+        "Such code runs with the engine's own credentials, and can read any file that the engine can. Metadata does "
+        "not show what the code reads, so the audit may miss some of the view's reads.",
     .remedy = "Use built-in functions, or review the code and keep it where only administrators can change it.",
     .given = "CREATE TABLE ops.events (line STRING) USING parquet;",
     .bad = "CREATE VIEW ops.clean AS SELECT TRANSFORM (line) USING 'clean.py' AS (line) FROM ops.events;",
@@ -21,7 +21,8 @@ constexpr RuleInfo kInfo{
 
 void check(const ResolvedView& view, Findings& findings) {
   for (const resolver::CodeCall& call : view.summary.code) {
-    Draft& draft = findings.add(kInfo, view, absl::StrCat("calls ", call.name, ", whose reads cannot be seen"));
+    Draft& draft =
+        findings.add(kInfo, view, absl::StrCat("calls ", call.name, ", and viewshed cannot see what that code reads"));
     // Only within a string is `--password` a flag, and not a comment.
     const std::string implementation = mask_secrets("'" + call.implementation).substr(1);
     draft.identity = absl::StrCat(call.name, " ", implementation);

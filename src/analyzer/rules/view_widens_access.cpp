@@ -17,11 +17,11 @@ namespace {
 constexpr RuleInfo kViewWidensAccessInfo{
     .id = "view-widens-access",
     .severity = Severity::kLow,
-    .summary = "Someone reads a table through a view, with no grant on it.",
+    .summary = "Someone can read a table through a view, but has no grant on the table.",
     .why =
-        "This is often what a view is for, but it also outlives a revoke on the table. A table's owner who publishes "
-        "some of its columns or rows is not reported. Where one grant or policy opens more than ten such views, they "
-        "are one finding, which lists them.",
+        "This is often the purpose of a view. But revoking access to the table does not end access through the view. A "
+        "view is not reported if the table's owner uses it to publish only some columns or rows. If one grant or "
+        "policy covers more than ten such views, they are listed in one finding.",
     .remedy = "If it is not intended, revoke the grant on the view, or narrow the view.",
     .given =
         "SET user.name=hr@example.com;\n"

@@ -193,18 +193,21 @@ TEST(Lint, APatternThatMatchesNothingIsAnError) {
 TEST(Lint, SaysWhatItCannotTell) {
   const std::string table = "CREATE TABLE hr.pay (id INT) USING parquet LOCATION 's3://lake/pay';";
   EXPECT_THAT(must(of_script(table).lint({.target = Target::kDirectRead, .exclude = {"rh"}})).coverage.notes,
-              IsSupersetOf({"what a direct reader skips: no source holds grants or policies",
-                            "what --exclude rh was to leave out: nothing matches it"}));
+              IsSupersetOf({"which access rules a direct reader would bypass: no grants or policies were given, so "
+                            "none is reported as bypassed. Add an export of them (docs/exports.md)",
+                            "the pattern --exclude rh: no database, table or view matches it, so it excludes nothing. "
+                            "Correct the pattern, or add the source that defines those objects"}));
   const Plan plan =
       must(of_script(table + "GRANT USAGE, SELECT ON SCHEMA hr TO `staff`; DENY SELECT ON TABLE hr.pay TO `interns`;")
                .plan({}));
-  EXPECT_THAT(plan.coverage.notes, Contains(HasSubstr("one granted and one denied")));
+  EXPECT_THAT(plan.coverage.notes, Contains(HasSubstr("one with a GRANT and one with a DENY")));
   EXPECT_THAT(plan.objects.back().notes, Contains(HasSubstr("DENY SELECT on hr.pay to interns")));
 }
 
 TEST(Plan, NeverWritesOverTheOldCatalog) {
   const Warehouse warehouse = of_script("CREATE VIEW v AS SELECT 1 AS a");
-  EXPECT_THAT(warehouse.plan({.catalog = "Hive_Metastore"}).error, HasSubstr("is where the warehouse is now"));
+  EXPECT_THAT(warehouse.plan({.catalog = "Hive_Metastore"}).error,
+              HasSubstr("is the catalog that the warehouse is in now"));
   EXPECT_THAT(warehouse.plan({.target = Target::kDrill, .catalog = "hive"}).error, Not(IsEmpty()));
 }
 
@@ -362,7 +365,7 @@ TEST_F(MigrationSamples, LakeFormation) {
 
 TEST_F(MigrationSamples, DirectRead) {
   const std::string text = lint_text(must(on_premises().lint({.target = Target::kDirectRead})));
-  EXPECT_THAT(text, HasSubstr("table finance.ledger is declined: it is an ACID table"));
+  EXPECT_THAT(text, HasSubstr("table finance.ledger cannot be read directly: it is an ACID table"));
   EXPECT_THAT(text, HasSubstr("table ops.gate_log needs Hive's SerDe: it has 1 footer line and the complex column"));
   EXPECT_THAT(text, testing::ContainsRegex("table finance.card_txn would be read without .*a mask for"));
 }

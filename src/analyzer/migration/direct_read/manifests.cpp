@@ -79,8 +79,8 @@ void write_manifests(const Schedule& schedule, Plan& plan) {
          file_text(manifest_of({*step.table, schedule.estate}, schedule.inventory))});
   }
   plan.prerequisites.emplace_back(
-      "let the reader's account read the metastore and the files; no grant, mask or row filter applies to it, and each "
-      "table's file lists those that it skips");
+      "let the direct reader's account read the metastore and the files. No grant, mask or row filter applies to that "
+      "account; the plan's file for each table lists the ones that are bypassed");
 }
 
 constexpr std::array kReaderChecks = {&kDirectReadChecks};

@@ -99,9 +99,10 @@ std::string reason_to_decline(const EstateTable& sited) {
   }
   if (!storage.handler.empty()) return "is read through the storage handler " + storage.handler;
   if (is_transactional(table)) return "is an ACID table, whose base and delta files must be merged";
-  if (!catalog::has_files(storage)) return absl::StrCat("has no files, being read through ", storage.format);
+  if (!catalog::has_files(storage)) return absl::StrCat("has no files, because it is read through ", storage.format);
   if (table.location.uri.empty()) return "has no location in any source";
-  if (absl::StrContains(storage.input_format, "Symlink")) return "has files that only list other files";
+  if (absl::StrContains(storage.input_format, "Symlink"))
+    return "is a symlink table, whose files only list the real data files";
   const bool has_unknown_format = look_up(kFormatsByName, storage.format).empty();
   if (has_unknown_format && !storage.format.empty())
     return absl::StrCat("is stored as ", storage.format, ", which is not read directly");

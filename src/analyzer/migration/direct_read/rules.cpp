@@ -20,11 +20,11 @@ constexpr std::string_view kPlainLedger = "CREATE TABLE ledger (id INT) STORED A
 constexpr RuleInfo kDeclined{
     .id = "direct-read-declined",
     .severity = Severity::kMedium,
-    .summary = "A table or view cannot be read from its files.",
+    .summary = "A table or view cannot be read directly from its files.",
     .why =
-        "A direct reader takes Parquet, ORC, Avro, JSON and delimited text. Views and storage handlers have no files; "
-        "the directories of ACID, Delta, Iceberg and Hudi tables hold rows that are gone; other SerDes are unknown to "
-        "it.",
+        "A direct reader is a program that opens a table's files without a SQL engine. It can read Parquet, ORC, Avro, "
+        "JSON and delimited text, but no other SerDe. Views and tables with a storage handler have no files. The "
+        "directories of ACID, Delta, Iceberg and Hudi tables also hold deleted rows.",
     .remedy = "Read it through an engine, or export it to a plain table.",
     .given = kPlainLedger,
     .bad = "ALTER TABLE ledger SET TBLPROPERTIES ('transactional' = 'true');",
@@ -36,8 +36,8 @@ constexpr RuleInfo kNeedsSerde{
     .severity = Severity::kMedium,
     .summary = "A text table can be read only through Hive's SerDe.",
     .why =
-        "It has an escape character, a line delimiter other than newline, more than one header line, a footer, or a "
-        "complex column. A reader with no such fallback must decline it.",
+        "The table has an escape character, a line delimiter other than newline, more than one header line, a footer, "
+        "or a complex column. A direct reader cannot read it unless the reader can fall back on Hive's SerDe.",
     .remedy = "Use a reader that falls back on the SerDe, or rewrite the table as Parquet.",
     .given = "CREATE TABLE gate_log (door STRING) STORED AS TEXTFILE LOCATION 's3://lake/gate_log';",
     .bad = "ALTER TABLE gate_log SET TBLPROPERTIES ('skip.header.line.count' = '2');",
@@ -49,8 +49,9 @@ constexpr RuleInfo kStaleStatistics{
     .severity = Severity::kLow,
     .summary = "A table's stored row count cannot be trusted.",
     .why =
-        "Hive does not mark it as accurate, it is 0 although the table has bytes, or a listing of the files disagrees "
-        "with the stored size. A reader that plans or counts by it is misled. A table with no count is not reported.",
+        "The count is suspect in three cases: Hive does not mark it as accurate; it is 0 although the table has data; "
+        "or the stored size differs from a listing of the files. A reader that uses the count to plan or answer a "
+        "query is misled. A table with no count is not reported.",
     .remedy = "Run `ANALYZE TABLE … COMPUTE STATISTICS`, or count the rows.",
     .given = kPlainLedger,
     .bad = "ALTER TABLE ledger SET TBLPROPERTIES ('numRows' = '120', 'COLUMN_STATS_ACCURATE' = 'false');",
@@ -61,11 +62,11 @@ constexpr RuleInfo kStaleStatistics{
 constexpr RuleInfo kColumnCase{
     .id = "direct-read-column-case",
     .severity = Severity::kMedium,
-    .summary = "The files spell a column's name with capitals, and the metastore without.",
+    .summary = "A column's name has capitals in the files, but is lower case in the metastore.",
     .why =
-        "A reader that matches names exactly stops, or finds the column empty. The files' spelling is taken from "
-        "Spark's schema, an Avro schema, or the script that declares the table; no file is opened.",
-    .remedy = "Match names without case, or rewrite the files with names in lower case.",
+        "A reader that matches names case-sensitively fails, or finds the column empty. viewshed opens no data file. "
+        "It takes the files' spelling from Spark's schema, an Avro schema, or the script that creates the table.",
+    .remedy = "Match names case-insensitively, or rewrite the files with lower-case names.",
     .bad = "CREATE TABLE people (PersonId INT) USING parquet LOCATION 's3://lake/people';",
     .good = "CREATE TABLE people (person_id INT) USING parquet LOCATION 's3://lake/people';",
 };
@@ -75,9 +76,9 @@ constexpr RuleInfo kSkipsPolicy{
     .severity = Severity::kHigh,
     .summary = "A direct reader skips a table's masks, row filters, denials or column grants.",
     .why =
-        "HiveServer2 is out of its path, so whoever uses the reader sees all that its account can open. It skips plain "
-        "grants too: the plan lists those for each table.",
-    .remedy = "Keep the table's files from the reader's account, or enforce the same rules in the reader.",
+        "A direct reader does not go through HiveServer2. Its users therefore see every file that its account can "
+        "open. It also bypasses ordinary grants, which `viewshed plan` lists for each table.",
+    .remedy = "Deny the reader's account access to the table's files, or enforce the same rules in the reader.",
     .given = kPlainLedger,
     .bad = "DENY SELECT ON TABLE ledger TO `interns`;",
     .good = "GRANT SELECT ON TABLE ledger TO `finance`;",
@@ -113,9 +114,9 @@ void check_readability(const EstateTable& sited, const Inventory& /*inventory*/,
   const Readability readability = readability_of(sited);
   if (readability.kind != Readability::Kind::kReadable) {
     const bool is_declined = readability.kind == Readability::Kind::kDeclined;
-    Fault& fault =
-        faults.add(is_declined ? kDeclined : kNeedsSerde, sited,
-                   absl::StrCat(is_declined ? "is declined: it " : "needs Hive's SerDe: it ", readability.reason));
+    Fault& fault = faults.add(
+        is_declined ? kDeclined : kNeedsSerde, sited,
+        absl::StrCat(is_declined ? "cannot be read directly: it " : "needs Hive's SerDe: it ", readability.reason));
     fault.inherited_from_tables.clear();
     fault.effect = is_declined ? Effect::kBlocks : Effect::kAdvice;
     fault.help = is_declined ? "read it through an engine, or export it to a plain table"
@@ -134,7 +135,7 @@ void check_readability(const EstateTable& sited, const Inventory& /*inventory*/,
                  absl::StrCat("has ", list_of(names, names.size()), " in its files, but lower case in the metastore"));
   fault.inherited_from_tables.clear();
   if (!is_known) fault.confidence = Confidence::kMedium;
-  fault.help = "match names without case, or rewrite the files";
+  fault.help = "match column names case-insensitively, or rewrite the files";
 }
 
 void check_listed_sizes(const Inventory& inventory, Faults& faults) {
@@ -158,8 +159,8 @@ void check_listed_sizes(const Inventory& inventory, Faults& faults) {
     if (!stored && sited.table.partition_column_count == 0) stored = statistic(sited.table, "totalSize");
     if (!stored || *stored == listed->second) continue;
     add_stale(sited, "its stored size is not that of its files", faults)
-        .notes.push_back(
-            absl::StrCat(*stored, " bytes are stored for ", sited.name(), ", and ", listed->second, " are listed"));
+        .notes.push_back(absl::StrCat(*stored, " bytes are recorded in the metastore for ", sited.name(), ", and ",
+                                      listed->second, " are in the file listing"));
   }
 }
 
@@ -178,14 +179,14 @@ void check_skipped_policies(const Inventory& inventory, Faults& faults) {
                                 &skipped.front().place);
       fault.common_cause = sited.table.name.database;
       fault.inherited_from_tables.clear();
-      fault.help = "keep its files from the reader's account, or enforce the same rules in the reader";
+      fault.help = "deny the reader's account access to the table's files, or enforce the same rules in the reader";
     }
   }
 }
 
 void check_view_has_no_files(const ResolvedView& view, const Inventory& /*inventory*/, Faults& faults) {
   if (view.function != nullptr) return;
-  Fault& fault = faults.add(kDeclined, view, "is declined: a view has no files");
+  Fault& fault = faults.add(kDeclined, view, "cannot be read directly: a view has no files");
   fault.view = nullptr;
   fault.effect = Effect::kBlocks;
   fault.help = "read it through an engine, or read its tables";

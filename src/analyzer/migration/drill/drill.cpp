@@ -24,11 +24,11 @@ constexpr std::string_view kViewExtension = ".view.drill";
 constexpr RuleInfo kUnsupportedType{
     .id = "drill-unsupported-type",
     .severity = Severity::kMedium,
-    .summary = "A table or view has a column of a type that Drill may not take.",
+    .summary = "A table or view has a column whose type Drill may not support.",
     .why =
-        "Drill has no equal for an interval, a variant or a timestamp with a zone. Its manual also lists arrays, maps, "
-        "structs and unions, which recent versions convert: those are reported with medium confidence, and block "
-        "nothing.",
+        "Drill has no equivalent of an interval, a variant or a timestamp with a time zone. Its manual also lists "
+        "arrays, maps, structs and unions as unsupported, but recent versions convert them. Those four are reported "
+        "with medium confidence, and do not block the migration.",
     .remedy = "Try the column on your version of Drill, or leave it out or cast it in a view.",
     .bad = "CREATE TABLE doors (id INT, badges MAP<STRING, INT>) STORED AS PARQUET LOCATION 's3://lake/doors';",
     .good = "CREATE TABLE doors (id INT, badge VARCHAR(20)) STORED AS PARQUET LOCATION 's3://lake/doors';",
@@ -39,10 +39,11 @@ constexpr RuleInfo kUnsupportedConstruct{
     .severity = Severity::kMedium,
     .summary = "A view's text has a construct that Drill cannot run.",
     .why =
-        "Drill gives a Hive view's text to its own parser, untranslated. `LATERAL VIEW`, `TRANSFORM`, `DISTRIBUTE BY`, "
-        "reads by path and their like fail. What the plan converts, such as the type name `STRING`, a string in double "
-        "quotes or a bare name from another database, has low severity.",
-    .remedy = "Use the plan's Drill view; where there is none, rewrite that part in Drill's SQL.",
+        "Drill parses a Hive view's SQL with its own parser, without translating it. Constructs such as `LATERAL "
+        "VIEW`, `TRANSFORM`, `DISTRIBUTE BY` and reads by path fail. The severity is low if `viewshed plan` can "
+        "convert the construct. Examples are the type name `STRING`, a string in double quotes, and an unqualified "
+        "table name from another database.",
+    .remedy = "Use the Drill view that `viewshed plan` writes. If it writes none, rewrite that part in Drill's SQL.",
     .given = "CREATE TABLE gate_log (id INT, doors STRING) STORED AS PARQUET LOCATION 's3://lake/gate_log';",
     .bad = "CREATE VIEW doors AS SELECT door FROM gate_log LATERAL VIEW explode(split(doors, ',')) d AS door;",
     .good = "CREATE VIEW doors AS SELECT upper(doors) AS door FROM gate_log;",
@@ -67,9 +68,9 @@ void check_column_types(const std::vector<Column>& columns, absl::FunctionRef<Fa
       described.push_back(absl::StrCat(column.name, " (", column.type.str(), ")"));
     }
     if (names.empty()) continue;
-    Fault& fault =
-        add(absl::StrCat("has ", list_of(described, described.size()),
-                         is_certain ? ", which Drill cannot take" : ", which older versions of Drill cannot take"));
+    Fault& fault = add(
+        absl::StrCat("has ", list_of(described, described.size()),
+                     is_certain ? ", which Drill does not support" : ", which older versions of Drill do not support"));
     std::ranges::sort(names);
     for (const std::string& name : names) fault.columns.push_back(absl::StrCat(fault.object, ".", name));
     fault.identity = is_certain ? "lacking" : "complex";
@@ -161,7 +162,7 @@ Move convert_for_drill(const ResolvedView& view, const Inventory& inventory, boo
   if (is_blocked) return move;
   const catalog::View& definition = *view.summary.view;
   if (!can_name_a_file(definition.name.name)) {
-    move.failure = "Drill could not find a file of its name";
+    move.failure = "the view's name cannot be used as the name of a Drill view file";
     return move;
   }
   const auto name_of_input = [&inventory](const ObjectName& read, bool is_view) {
@@ -190,7 +191,7 @@ Move read_in_place(const EstateTable& table, const Inventory& /*inventory*/) {
   const catalog::Storage& storage = table.table.storage;
   if (storage.format == "delta" || (storage.is_data_source && storage.format != "parquet" && storage.format != "orc")) {
     move.notes.push_back(
-        absl::StrCat("Spark stores ", storage.format, " tables in a form that Hive's readers may not take"));
+        absl::StrCat("Spark stores ", storage.format, " tables in a form that Hive's readers may not support"));
   }
   if (is_transactional(table.table)) move.notes.emplace_back("an ACID table needs Drill 1.13 or later");
   return move;
@@ -212,7 +213,8 @@ void write_drill_views(const Schedule& schedule, Plan& plan) {
       absl::StrCat("give the file plugin ", plugin_of(schedule.inventory),
                    " a workspace over each folder of views: ", list_of(workspaces, workspaces.size(), 10)));
   plan.prerequisites.emplace_back(
-      "set each view file's owner and mode: it reads as its owner, for whoever can read the file");
+      "set each view file's owner and mode: a Drill view runs as the file's owner, and anyone who can read the file "
+      "can use the view");
 }
 
 constexpr std::array kDrillRules = {kUnsupportedType, kUnsupportedConstruct};

@@ -34,8 +34,9 @@ Move offer_in_athena(const ResolvedView& view, const Inventory& inventory, bool 
   };
   Move move = is_blocked ? Move() : move_to_trino(view, inventory, name_for, true);
   move.move_class = "replace";
-  move.reason = absl::StrCat("it cannot be given permissions, so it is offered as an Athena view in ",
-                             database_for_views(name_of(view.summary).database));
+  move.reason = absl::StrCat(
+      "Lake Formation cannot grant permissions on a Hive view, so the plan recreates it as an Athena view in ",
+      database_for_views(name_of(view.summary).database));
   return move;
 }
 
@@ -152,13 +153,14 @@ class FederationWriter {
       absl::StrAppend(&sql, "CREATE DATABASE IF NOT EXISTS ", quote_name(name, {.dialect = Dialect::kHive}), ";\n");
     write_steps(schedule_, plan_);
     plan_.prerequisites.emplace_back(
-        "before you offer an Athena view, see that its readers may read its tables: it runs with their permissions");
+        "before you publish an Athena view, check that its readers may read its tables: the view runs with their "
+        "permissions");
   }
 
   void add_prerequisites() {
     std::vector<std::string>& list = plan_.prerequisites;
     const catalog::Property* version = metastore_version(facts_);
-    if (version == nullptr || version->value < "3") list.emplace_back("see that the metastore is Hive 3 or later");
+    if (version == nullptr || version->value < "3") list.emplace_back("check that the metastore is Hive 3 or later");
     list.push_back(absl::StrCat("deploy Glue's connector to the metastore, as the connection ", connection(),
                                 ", and keep it running"));
     std::map<std::string_view, std::size_t> buckets;
@@ -172,12 +174,13 @@ class FederationWriter {
     }
     if (!grants_.empty()) {
       list.push_back(absl::StrCat(
-          "check the principals in grant-permissions: each is taken to be an IAM role or user of the same name",
+          "check the principals in grant-permissions: each is assumed to be an IAM role or user of the same name",
           migration_.catalog.empty() ? ", and ACCOUNT_ID stands for the account until --catalog gives it" : ""));
     }
     for (const std::string_view policies : policies_left_behind(facts_)) {
       list.push_back(absl::StrCat("write ", policies,
-                                  " as grants and data filters: the plan does not, and there is no deny or mask"));
+                                  " as grants and data filters by hand: the plan does not convert them, and Lake "
+                                  "Formation has no denies or masks"));
     }
   }
 
@@ -222,7 +225,8 @@ bool moves_to_lake_formation(const catalog::Grant& grant) {
 constexpr Destination kLakeFormation{
     .checks = kLakeChecks,
     .move_databases = federate_databases,
-    .move_table = [](const EstateTable&, const Inventory&) { return Move{"federate", "it comes with its database"}; },
+    .move_table = [](const EstateTable&,
+                     const Inventory&) { return Move{"federate", "it is federated together with its database"}; },
     .move_view = offer_in_athena,
     .write = [](const Schedule& schedule, Plan& plan) { FederationWriter(schedule, plan).write(); }};
 

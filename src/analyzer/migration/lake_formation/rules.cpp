@@ -24,8 +24,9 @@ constexpr RuleInfo kHiveVersion{
     .severity = Severity::kHigh,
     .summary = "The metastore is older than Hive 3, which federation needs.",
     .why =
-        "A live metastore shows its version. Otherwise it comes from the setting `hive.metastore.version` or "
-        "`spark.sql.hive.metastore.version`; with neither, the summary says that it was not checked.",
+        "viewshed asks a live metastore for its version. For other sources it uses the setting "
+        "`hive.metastore.version` or `spark.sql.hive.metastore.version`. If neither is set, the report lists the "
+        "version under Not checked.",
     .remedy = "Upgrade the metastore first.",
     .bad = "SET spark.sql.hive.metastore.version=2.3.9;",
     .good = "SET spark.sql.hive.metastore.version=3.1.3;",
@@ -36,10 +37,10 @@ constexpr RuleInfo kNotMapped{
     .severity = Severity::kMedium,
     .summary = "A database is left out of the federation, or only part of it is chosen.",
     .why =
-        "Federation takes whole databases, each mapped to a new one. This reports a database that `--include` or "
-        "`--exclude` cuts in two, one that is left out although a chosen view reads it, and one that a Glue export "
-        "with federated databases does not map.",
-    .remedy = "Federate the whole database, and keep tables from people by not granting them.",
+        "Federation maps each whole Hive database to a new Glue database. Three cases are reported. `--include` or "
+        "`--exclude` selects only part of a database. A selected view reads a database that is left out. Or a Glue "
+        "export has federated databases, and none of them maps to this one.",
+    .remedy = "Federate the whole database. To keep a table private, grant no permissions on it.",
     .given = kOrdersInS3,
     .bad = "CREATE TABLE sales.returns (id INT) USING parquet;",
     .good = "CREATE TABLE sales.orders_2024 (id INT) USING parquet;",
@@ -51,8 +52,9 @@ constexpr RuleInfo kViewPermissions{
     .severity = Severity::kMedium,
     .summary = "A Hive view cannot be given permissions in Lake Formation.",
     .why =
-        "Its readers lose it, and granting them its tables instead shows them whatever it hid. The message names "
-        "them, and the finding lists the views above. The severity is low if no source shows a reader.",
+        "The view's readers lose access to it. Granting them its tables instead would reveal the columns and rows that "
+        "the view hid. The finding names the readers, and lists the views that depend on this one. The severity is low "
+        "if the sources show no reader.",
     .remedy =
         "Use the plan's Athena view. If it masks or filters, give its readers column grants or a data filter on its "
         "tables.",
@@ -66,9 +68,11 @@ constexpr RuleInfo kIamAllowed{
     .severity = Severity::kHigh,
     .summary = "IAMAllowedPrincipals holds permissions, or would be given them on new tables.",
     .why =
-        "A federated table may not have them. They come from a grant, from a database's "
-        "`CreateTableDefaultPermissions`, or from that of the data lake's settings.",
-    .remedy = "Grant those who read through IAM alone by name, then revoke it. The plan's databases give it nothing.",
+        "A federated table may not grant permissions to IAMAllowedPrincipals. Such permissions come from a direct "
+        "grant, or from `CreateTableDefaultPermissions` on a database or in the data lake's settings.",
+    .remedy =
+        "Give an explicit grant to each principal that now relies on IAM alone. Then revoke the permissions of "
+        "IAMAllowedPrincipals. The databases that `viewshed plan` writes grant it nothing.",
     .given = kOrdersInS3,
     .bad = "GRANT ALL PRIVILEGES ON TABLE sales.orders TO `IAM_ALLOWED_PRINCIPALS`;",
     .good = "GRANT SELECT ON TABLE sales.orders TO `arn:aws:iam::111122223333:role/analyst`;",
@@ -81,7 +85,7 @@ constexpr RuleInfo kStalePermission{
     .why =
         "Lake Formation keeps a grant when its table is dropped from the metastore, and applies it to the next table "
         "of that name.",
-    .remedy = "Revoke it. The plan leaves it out.",
+    .remedy = "Revoke the permission. `viewshed plan` does not carry it over.",
     .given = kOrdersInS3,
     .bad = "GRANT SELECT ON TABLE sales.orders_old TO `analysts`;",
     .good = "GRANT SELECT ON TABLE sales.orders TO `analysts`;",
@@ -92,7 +96,8 @@ constexpr RuleInfo kNotS3{
     .severity = Severity::kHigh,
     .summary = "A table's location is not in S3, the only storage that Lake Formation governs.",
     .why =
-        "What counts is the location as the metastore states it, so a mount of S3 will not do. A partition counts too.",
+        "Lake Formation uses the location exactly as the metastore stores it. A mount path is therefore reported even "
+        "if the mount points to S3. The locations of partitions are checked too.",
     .remedy = "Move the files to S3, and set the location to their `s3://` URI.",
     .bad = "CREATE TABLE orders (id INT) USING parquet LOCATION 'hdfs://prod/data/orders';",
     .good = "CREATE TABLE orders (id INT) USING parquet LOCATION 's3a://lake/data/orders';",
@@ -103,10 +108,9 @@ constexpr RuleInfo kCreatesTable{
     .severity = Severity::kMedium,
     .summary = "A script creates a table in a federated database.",
     .why =
-        "Nothing can be created through the federation. A plain `CREATE TABLE` may be part of a dump, so it is "
-        "reported "
-        "only if another source lists its database's tables without it, or shows the database to be federated. "
-        "`CREATE TABLE AS` always is.",
+        "Tables cannot be created through a federated database. `CREATE TABLE AS` is always reported. A plain `CREATE "
+        "TABLE` may only be part of a schema dump, so it is reported in just two cases: another source lists the "
+        "database's tables without this one, or a source shows that the database is federated.",
     .remedy = "Run the script against the Hive metastore itself, or create the table in a native database.",
     .given = kOrdersInS3,
     .bad = "CREATE TABLE sales.big USING parquet AS SELECT id FROM sales.orders;",
@@ -203,7 +207,7 @@ class Federation {
     for (const std::string& name : chosen) {
       if (const auto rest = left_out.find(name); rest != left_out.end()) {
         add(kNotMapped, {name, ""},
-            absl::StrCat("only part of database ", name, " is chosen, yet federation also brings ",
+            absl::StrCat("only part of database ", name, " is selected, but federation would also include ",
                          list_of(rest->second, rest->second.size())),
             place_of(name), "choose the whole database; the plan grants nothing on the rest")
             .set_tables(rest->second);
@@ -225,7 +229,7 @@ class Federation {
     for (const auto& [name, views] : readers) {
       const std::vector<std::string> names(views.begin(), views.end());
       add(kNotMapped, {},
-          absl::StrCat("database ", name, " is left out, yet is read by ", list_of(names, names.size())),
+          absl::StrCat("database ", name, " is left out, but is read by ", list_of(names, names.size())),
           place_of(name), "federate it too")
           .object = name;
     }
@@ -242,21 +246,22 @@ class Federation {
       }
       const std::vector<std::string> names(granted.begin(), granted.end());
       constexpr std::size_t kNamed = 20;
-      Fault& fault =
-          faults_.add(kViewPermissions, view,
-                      absl::StrCat("cannot be given permissions", names.empty() ? "" : ", yet is granted to ",
-                                   list_of(names, names.size(), kNamed)));
+      Fault& fault = faults_.add(
+          kViewPermissions, view,
+          absl::StrCat("cannot be given permissions in Lake Formation", names.empty() ? "" : ", but is now granted to ",
+                       list_of(names, names.size(), kNamed)));
       if (names.empty()) fault.severity = Severity::kLow;
       fault.effect = Effect::kMended;
       fault.help =
-          "use the plan's Athena view, and give its readers column grants or a data filter on its tables; whole tables "
-          "would show them more";
+          "use the plan's Athena view, and give its readers column grants or a data filter on its tables; a grant on "
+          "the whole tables would show them more than the view does";
     }
   }
 
   void check_iam_allowed_principals() {
     const auto held = [this](const ObjectName& object, const Place& place) {
-      Fault& fault = add(kIamAllowed, object, "", place, "grant its readers by name, and revoke this");
+      Fault& fault = add(kIamAllowed, object, "", place,
+                         "give each reader an explicit grant, then revoke the permissions of IAMAllowedPrincipals");
       if (fault.object.empty()) fault.object = "catalog";
       fault.message = absl::StrCat("IAMAllowedPrincipals holds permissions on ", fault.object,
                                    ", which a federated table may not have");

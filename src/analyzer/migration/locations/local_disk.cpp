@@ -10,10 +10,11 @@ namespace {
 constexpr RuleInfo kOnLocalDisk{
     .id = "location-on-local-disk",
     .severity = Severity::kMedium,
-    .summary = "A schema, table or partition lies on one machine's own disk.",
+    .summary = "A schema, table or partition is stored on one machine's local disk.",
     .why =
-        "No other machine finds those files. Unless `spark.sql.warehouse.dir` is set, Spark puts a new schema in "
-        "`spark-warehouse` under the directory where it was started, and the metastore keeps that path for good.",
+        "Other machines cannot read those files. If `spark.sql.warehouse.dir` is not set, Spark puts a new schema in "
+        "`spark-warehouse` under the directory where Spark was started. The metastore then keeps that path "
+        "permanently.",
     .remedy = "Copy the files to shared storage, set the location, and set `spark.sql.warehouse.dir`.",
     .bad = "CREATE SCHEMA hr;",
     .good = "CREATE SCHEMA hr LOCATION 's3://lake/hr';",
@@ -32,7 +33,7 @@ void explain_local_disk(Fault& fault, const catalog::StoredPath& stored) {
         "the working directory of whoever ran it");
   } else if (!absl::StartsWithIgnoreCase(stored.uri, "file:") ||
              absl::StrContains(stored.uri, "/user/hive/warehouse")) {
-    fault.notes.emplace_back("a path with no scheme is taken on fs.defaultFS, whose default is the local disk");
+    fault.notes.emplace_back("a path with no scheme is resolved against fs.defaultFS, whose default is the local disk");
   }
   fault.help = "copy the files to shared storage, and set the location to match";
 }

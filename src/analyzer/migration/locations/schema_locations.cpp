@@ -25,8 +25,8 @@ constexpr RuleInfo kShared{
     .severity = Severity::kHigh,
     .summary = "Schemas share a location, so dropping one deletes the files of the others.",
     .why =
-        "Dropping a legacy schema deletes everything under its location. The finding lists the tables whose files "
-        "would go.",
+        "Dropping a Hive metastore schema deletes everything under its location. The finding lists the tables whose "
+        "files would be deleted.",
     .remedy = "Give each schema a directory of its own, and move its tables there before any schema is dropped.",
     .given = kHrSchema,
     .bad = "CREATE SCHEMA payroll LOCATION 's3a://lake/hr/';",
@@ -36,10 +36,12 @@ constexpr RuleInfo kShared{
 constexpr RuleInfo kNested{
     .id = "schema-location-nested",
     .severity = Severity::kHigh,
-    .summary = "A schema lies inside another's location, so dropping the outer one deletes its files.",
+    .summary =
+        "A schema is stored inside another schema's location, so dropping the outer schema deletes the inner one's "
+        "files.",
     .why =
-        "The finding names the inner schema, the nearest outer one, and the tables whose files would go. A "
-        "schema in its default place, under that of `default`, is not reported.",
+        "The finding names the inner schema, the nearest outer schema, and the tables whose files would be deleted. A "
+        "schema at its default location, under the location of the `default` schema, is not reported.",
     .remedy = "Move the inner schema out before the outer one is dropped.",
     .given = kHrSchema,
     .bad = "CREATE SCHEMA payroll LOCATION 's3://lake/hr/payroll';",
@@ -49,10 +51,11 @@ constexpr RuleInfo kNested{
 constexpr RuleInfo kExternalInside{
     .id = "external-table-in-schema-location",
     .severity = Severity::kMedium,
-    .summary = "An external table lies in a schema's location, so dropping the schema deletes its files.",
+    .summary = "An external table is stored in a schema's location, so dropping the schema deletes the table's files.",
     .why =
-        "Its files outlive the table, but not the schema: and a table that was synced to another catalog still reads "
-        "them. Its own schema counts too, unless that has Hive 4's separate place for managed tables.",
+        "Dropping an external table keeps its files, but dropping the schema deletes them. That also breaks any table "
+        "that was synced to another catalog and still reads those files. The table's own schema is reported too, "
+        "unless it has a separate managed location, as in Hive 4.",
     .remedy = "Move the files out of the schema's location, or never drop the schema.",
     .given = kHrSchema,
     .bad = "CREATE TABLE hr.pay (id INT) USING parquet LOCATION 's3://lake/hr/pay';",
@@ -64,8 +67,8 @@ constexpr RuleInfo kOverlapsExternal{
     .severity = Severity::kHigh,
     .summary = "A schema's location overlaps the files of an external table.",
     .why =
-        "The schema lies in the table's directory, is that directory, or holds an external table of another schema. "
-        "Dropping the schema deletes files that the table reads.",
+        "The schema's location is the table's directory, is inside that directory, or contains an external table of "
+        "another schema. Dropping the schema deletes files that the table reads.",
     .remedy = "Give the schema a directory that no external table uses.",
     .given = "CREATE TABLE logs (line STRING) USING text LOCATION 's3://lake/logs';",
     .bad = "CREATE SCHEMA archive LOCATION 's3://lake/logs/archive';",
@@ -75,10 +78,10 @@ constexpr RuleInfo kOverlapsExternal{
 constexpr RuleInfo kHoldsData{
     .id = "schema-location-holds-data",
     .severity = Severity::kHigh,
-    .summary = "A schema's location holds data that is not its own.",
+    .summary = "A schema's location contains data that does not belong to the schema.",
     .why =
-        "Dropping the schema deletes that data too. It is known from the locations of other schemas' tables and "
-        "partitions and, if a listing of files is given, from files that belong to no table.",
+        "Dropping the schema deletes that data too. viewshed looks for tables and partitions of other schemas in the "
+        "location. If a file listing is given, it also looks for files that belong to no table.",
     .remedy = "Move the data out, or give the schema an empty directory.",
     .given =
         "CREATE TABLE orders (id INT, dt STRING) USING parquet PARTITIONED BY (dt) LOCATION 's3://lake/orders';\n"
@@ -308,10 +311,10 @@ class SchemaLocations {
       fault.help = absl::StrCat("give ", name, " a directory that no external table uses");
     }
     if (foreign.empty() && domain.stranger_count == 0) return;
-    Fault& fault = add(kHoldsData, domain, "is placed over data that is not its own");
+    Fault& fault = add(kHoldsData, domain, "has other data in its location");
     name_victims(fault, foreign, name);
     if (domain.stranger_count > 0) {
-      fault.notes.push_back("a listing shows files of no table there: " +
+      fault.notes.push_back("the file listing shows files there that belong to no table: " +
                             list_of(domain.strangers, domain.stranger_count));
     }
     fault.help = absl::StrCat("move that data out before ", name, " is dropped");

@@ -14,7 +14,9 @@ constexpr RuleInfo kUnreadableTable{
     .id = "trino-unreadable-table",
     .severity = Severity::kMedium,
     .summary = "A table keeps its data in another system, which Trino's Hive connector cannot read.",
-    .why = "It is read through a storage handler or a data source such as JDBC. The views above it are blocked too.",
+    .why =
+        "The table is read through a storage handler, or through a data source such as JDBC. Views that depend on the "
+        "table are blocked too.",
     .remedy = "Reach that system with its own connector, and point the views at it.",
     .bad = "CREATE TABLE pay (id INT) USING jdbc OPTIONS (url 'jdbc:postgresql://db/hr', dbtable 'pay');",
     .good = "CREATE TABLE pay (id INT) USING parquet LOCATION 's3://lake/pay';",
@@ -45,23 +47,23 @@ Move read_with_trino(const EstateTable& table, const Inventory& /*inventory*/) {
     move.notes.push_back(absl::StrCat("Trino's Hive catalog must redirect to one with the ", format, " connector"));
   }
   if (is_transactional(table.table))
-    move.notes.emplace_back("Athena cannot read an ACID table, and Trino only one of Hive 3");
+    move.notes.emplace_back("Athena cannot read an ACID table, and Trino can read one only from Hive 3");
   return move;
 }
 
 Move create_in_trino(const ResolvedView& view, const Inventory& inventory, bool is_blocked) {
-  if (view.summary.view->syntax.dialect == Dialect::kTrino) return {"keep", "it is a view of Trino's already"};
+  if (view.summary.view->syntax.dialect == Dialect::kTrino) return {"keep", "it is already a Trino view"};
   Move move = is_blocked ? Move() : move_to_trino(view, inventory, namer_for(inventory), false);
   move.move_class = "recreate";
-  move.reason = "a view is created again, in Trino's SQL, after what it reads";
+  move.reason = "the view is recreated in Trino's SQL, after the objects that it reads";
   return move;
 }
 
 void write_trino_waves(const Schedule& schedule, Plan& plan) {
   plan.prerequisites.emplace_back(
-      "give Trino or Athena a catalog that has the tables, and the time zone that Hive has");
+      "give Trino or Athena a catalog that has the tables, and set it to the same time zone as Hive");
   plan.prerequisites.emplace_back(
-      "if that catalog uses this metastore, run verify-old.sql and then drop the old views: the new ones have their "
+      "if that catalog uses this metastore, run verify-old.sql and then drop the old views: the new views use the same "
       "names");
   const catalog::EstateFacts& facts = schedule.estate.facts();
   if (!facts.grants.empty() || !policies_left_behind(facts).empty()) {

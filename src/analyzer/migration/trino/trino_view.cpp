@@ -16,10 +16,10 @@ using resolver::Language;
 constexpr RuleInfo kUnsupportedConstruct{
     .id = "trino-unsupported-construct",
     .severity = Severity::kMedium,
-    .summary = "A view uses something that has no equal in Trino or Athena.",
+    .summary = "A view uses a construct that has no equivalent in Trino or Athena.",
     .why =
-        "The plan writes a view only if it gives the same rows. `TRANSFORM`, functions from jars and the like have no "
-        "translation. The finding says how the engines differ.",
+        "`viewshed plan` translates a view only if the translation returns the same rows. Constructs such as "
+        "`TRANSFORM` and functions from jars have no translation. The finding says how the engines differ.",
     .remedy = "Rewrite that part in Trino's SQL, and compare the rows.",
     .given = "CREATE TABLE pay (id INT, name STRING) STORED AS PARQUET LOCATION 's3://lake/pay';",
     .bad = "CREATE VIEW names AS SELECT xpath_string(name, 'first') AS name FROM pay;",

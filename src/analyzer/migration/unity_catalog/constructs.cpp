@@ -39,7 +39,8 @@ class ConstructFinder : resolver::Walker {
     const Span span = binding->second.name;
     if (const catalog::Function* function = binding->second.function) {
       if (function->name.database != catalog::kTemporaryDatabase) return;
-      add("the function " + name, span, "it lasts for a session: create it as a function of Unity Catalog");
+      add("the function " + name, span,
+          "a temporary function lasts only for one session: create it as a function of Unity Catalog");
     } else if (name == "input_file_name" || name == "input_file_block_start" || name == "input_file_block_length") {
       add("the function " + name, span, "read the column _metadata instead");
     }

@@ -27,10 +27,10 @@ constexpr std::string_view kGrantedSchema =
 constexpr RuleInfo kDenyGrant{
     .id = "uc-deny-grant",
     .severity = Severity::kHigh,
-    .summary = "A DENY has no equal in Unity Catalog.",
+    .summary = "A DENY has no equivalent in Unity Catalog.",
     .why =
-        "Where a schema is granted and one of its tables denied, the grant alone moves, and access widens. The plan "
-        "says who gains what.",
+        "Suppose that a group has a grant on a schema and a DENY on one of its tables. Only the grant can be migrated, "
+        "so the group gains access to that table. `viewshed plan` lists who gains access to what.",
     .remedy = "Grant the tables one by one, or move the denied table to a schema of its own.",
     .given = kGrantedSchema,
     .bad = "GRANT SELECT ON SCHEMA hr TO `staff`;\nDENY SELECT ON TABLE hr.pay TO `staff`;",
@@ -40,10 +40,11 @@ constexpr RuleInfo kDenyGrant{
 constexpr RuleInfo kUnmappedGrant{
     .id = "uc-unmapped-grant",
     .severity = Severity::kMedium,
-    .summary = "A grant, such as ANY FILE, has no equal in Unity Catalog, and is left behind.",
+    .summary = "A grant, such as ANY FILE, has no equivalent in Unity Catalog and is not migrated.",
     .why =
-        "So are ANONYMOUS FUNCTION, and grants on the whole catalog, a column, a partition or a URI. ANY FILE goes on "
-        "opening the files of synced tables until mounts and the compute's own credentials are removed.",
+        "This covers ANY FILE, ANONYMOUS FUNCTION, and grants on the whole catalog, a column, a partition or a URI. "
+        "Holders of ANY FILE can still read the files of synced tables until you remove the mounts and the clusters' "
+        "own credentials.",
     .remedy = "Grant what is still needed on schemas, views, volumes or external locations.",
     .given = kGrantedSchema,
     .bad = "GRANT SELECT ON ANY FILE TO `engineers`;",
@@ -109,12 +110,12 @@ void check_grants(const Inventory& inventory, Faults& faults) {
         continue;
       }
       Fault& fault = faults.add(grant.denied ? kDenyGrant : kUnmappedGrant, grant.on.object, object_of(grant.on),
-                                estate->estate_name(), grant_in_words(grant) + " has no equal in Unity Catalog");
+                                estate->estate_name(), grant_in_words(grant) + " has no equivalent in Unity Catalog");
       fault.identity = grant_in_words(grant);
       fault.marks.push_back({grant.place});
       fault.help =
-          grant.denied ? absl::StrCat("see that no grant gives ", grant.principal.name,
-                                      " what this denies; 'viewshed plan' lists who gains")
+          grant.denied ? absl::StrCat("check that no grant gives ", grant.principal.name,
+                                      " the access that this DENY blocks; 'viewshed plan' lists who gains access")
           : grant.on.kind == On::kAnyFile
               ? "grant READ FILES on external locations instead, and remove mounts and the compute's own credentials"
               : "grant what is still needed on schemas or views";
@@ -123,12 +124,14 @@ void check_grants(const Inventory& inventory, Faults& faults) {
       std::set<std::string> names;
       for (const catalog::Grant* grant : grants) names.insert(grant->on.object.str());
       const std::vector<std::string> sorted(names.begin(), names.end());
-      Fault& fault =
-          faults.add(kUnmappedGrant, {}, privilege, estate->estate_name(),
-                     absl::StrCat(privilege, " on ", list_of(sorted, sorted.size()), " has no equal in Unity Catalog"));
+      Fault& fault = faults.add(
+          kUnmappedGrant, {}, privilege, estate->estate_name(),
+          absl::StrCat(privilege, " on ", list_of(sorted, sorted.size()), " has no equivalent in Unity Catalog"));
       fault.set_tables(sorted);
       fault.marks.push_back({grants.front()->place});
-      fault.help = "see whether anybody still needs it; owning the table, or MANAGE, allows changes to it";
+      fault.help =
+          "check whether anybody still needs this privilege; in Unity Catalog, a table's owner or a holder of MANAGE "
+          "may change the table";
     }
   }
 }

@@ -25,11 +25,12 @@ constexpr std::string_view kSyncable = "CREATE TABLE pay (id INT) USING delta LO
 constexpr RuleInfo kInDbfsRoot{
     .id = "uc-data-in-dbfs-root",
     .severity = Severity::kMedium,
-    .summary = "A table lies in the DBFS root, so its data must be copied.",
+    .summary = "A table is stored in the DBFS root, so its data must be copied.",
     .why =
-        "Unity Catalog cannot govern the workspace's own storage. A Delta table moves with `DEEP CLONE`; any other "
-        "with `CREATE TABLE AS`, and becomes Delta. `dbfs:/mnt_old` is in the root too.",
-    .remedy = "Stop the table's writers, and run the plan's copy.",
+        "Unity Catalog cannot govern the workspace's own storage. A Delta table is copied with `DEEP CLONE`. Any other "
+        "table is copied with `CREATE TABLE AS`, and becomes a Delta table. A path such as `dbfs:/mnt_old` is not a "
+        "mount, so it is in the DBFS root too.",
+    .remedy = "Stop the jobs that write to the table, and run the copy statement that `viewshed plan` writes.",
     .mounts = kLakeMount,
     .bad = "CREATE TABLE pay (id INT) USING delta;",
     .good = kSyncable,
@@ -38,11 +39,12 @@ constexpr RuleInfo kInDbfsRoot{
 constexpr RuleInfo kOnMount{
     .id = "uc-location-on-mount",
     .severity = Severity::kMedium,
-    .summary = "A table's location is written through a mount.",
+    .summary = "A table's location is a mount path.",
     .why =
-        "Unity Catalog knows storage only by its URI, under an external location. The finding gives the URI to use. "
-        "The table is blocked if no source says what is mounted there.",
-    .remedy = "Create an external location over the mount's source; the plan makes the table there.",
+        "Unity Catalog accepts only a cloud URI that is under an external location. The finding gives the URI to use. "
+        "The table's move is blocked if no source says what the mount points to.",
+    .remedy =
+        "Create an external location over the storage that the mount points to. The plan creates the table there.",
     .mounts = kLakeMount,
     .bad = "CREATE TABLE pay (id INT) USING delta LOCATION '/mnt/lake/pay';",
     .good = kSyncable,
@@ -51,11 +53,13 @@ constexpr RuleInfo kOnMount{
 constexpr RuleInfo kUnsupportedStorage{
     .id = "uc-unsupported-storage",
     .severity = Severity::kHigh,
-    .summary = "A table lies in storage that Unity Catalog does not support.",
+    .summary = "A table is in storage that Unity Catalog does not support.",
     .why =
-        "It takes S3, `abfss`, Google Cloud Storage and R2, but not `wasb`, `wasbs`, `adl` or HDFS. A mount counts as "
-        "its source.",
-    .remedy = "Copy the files to supported storage, or run the plan's copy on compute that reaches both.",
+        "Unity Catalog supports S3, `abfss`, Google Cloud Storage and R2. It does not support `wasb`, `wasbs`, `adl` "
+        "or HDFS. For a mount, viewshed checks the storage that the mount points to.",
+    .remedy =
+        "Copy the files to supported storage, or run the plan's copy statement on a cluster that can access both the "
+        "old and the new storage.",
     .bad = "CREATE TABLE pay (id INT) USING delta LOCATION 'wasbs://hr@lake.blob.core.windows.net/pay';",
     .good = "CREATE TABLE pay (id INT) USING delta LOCATION 'abfss://hr@lake.dfs.core.windows.net/pay';",
 };
@@ -65,9 +69,9 @@ constexpr RuleInfo kHiveSerde{
     .severity = Severity::kMedium,
     .summary = "A table is read through a Hive SerDe, so it cannot be synced.",
     .why =
-        "The plan declares an external Parquet, ORC or Avro table again over the same files, and copies any other with "
-        "`CREATE TABLE AS`. An ACID table, which Spark cannot read, and a table of a storage "
-        "handler are blocked.",
+        "`viewshed plan` recreates an external Parquet, ORC or Avro table over the same files. It copies any other "
+        "table with `CREATE TABLE AS`. Two kinds of table are blocked: ACID tables, which Spark cannot read, and "
+        "tables with a storage handler.",
     .remedy = "Run the plan's statement for the table.",
     .bad = "CREATE EXTERNAL TABLE pay (id INT) STORED AS PARQUET LOCATION 's3://lake/data/pay';",
     .good = "CREATE TABLE pay (id INT) USING parquet LOCATION 's3://lake/data/pay';",
@@ -76,12 +80,11 @@ constexpr RuleInfo kHiveSerde{
 constexpr RuleInfo kOverlapping{
     .id = "uc-overlapping-locations",
     .severity = Severity::kHigh,
-    .summary = "Tables' files overlap, and Unity Catalog allows only one table on them.",
+    .summary = "Several tables use the same files, and Unity Catalog allows only one table per location.",
     .why =
-        "One table keeps the files: the managed one, or else the one with the fewest readers. The others are blocked, "
-        "unless they or "
-        "it are copied anyway.",
-    .remedy = "Make the others views of it, or give them files of their own.",
+        "One table keeps the files. That is the managed table if there is one, and otherwise the table with the fewest "
+        "readers. Each other table is blocked, unless the plan already copies it or the table that keeps the files.",
+    .remedy = "Replace the other tables with views of the table that keeps the files, or give each its own files.",
     .given = kSyncable,
     .bad = "CREATE TABLE pay_copy (id INT) USING delta LOCATION 's3a://lake/data/pay/';",
     .good = "CREATE TABLE payroll (id INT) USING delta LOCATION 's3://lake/data/payroll';",
@@ -90,10 +93,10 @@ constexpr RuleInfo kOverlapping{
 constexpr RuleInfo kInvalidSchemaName{
     .id = "schema-name-invalid",
     .severity = Severity::kMedium,
-    .summary = "A schema's name is one that Databricks refuses.",
+    .summary = "Databricks does not accept a schema's name.",
     .why =
-        "A legacy schema's name holds only ASCII letters, digits and `_`, so `hive_metastore` cannot show this one. "
-        "`information_schema` is taken in every catalog. The schema is blocked, with all that it holds.",
+        "`hive_metastore` shows a schema only if its name consists of ASCII letters, digits and `_`. The name "
+        "`information_schema` is reserved in every catalog. The schema and everything in it are blocked.",
     .remedy = "Move its objects to a schema with a plain name.",
     .bad = "CREATE SCHEMA `hr-2024` LOCATION 's3://lake/hr';",
     .good = "CREATE SCHEMA hr_2024 LOCATION 's3://lake/hr';",
@@ -163,7 +166,7 @@ std::string reason_to_copy(const EstateTable& sited) {
   constexpr auto kFormats = std::to_array<std::string_view>({"delta", "parquet", "csv", "json", "orc", "text", "avro"});
   if (has_serde(table) && !can_be_declared(table)) return "it is read through a Hive SerDe";
   if (std::ranges::find(kFormats, table.storage.format) == kFormats.end())
-    return "SYNC does not take " + table.storage.format;
+    return "SYNC does not support " + table.storage.format;
   if (!table.external) return "it is managed: after a sync, dropping the old table would delete the new one's files";
   if (!sited.estate.partitions_outside(table).empty())
     return "it has partitions outside its location, which a sync would lose";
@@ -188,7 +191,8 @@ void check_ground(const EstateTable& sited, Faults& faults) {
     fault.help = absl::StrCat("copy it with ", copy);
     if (!sited.store().empty()) return;
     fault.confidence = Confidence::kMedium;
-    fault.notes.emplace_back("its path has no scheme, and no source names a default file system; Databricks' is DBFS");
+    fault.notes.emplace_back(
+        "its path has no scheme, and no source names a default file system, so Databricks' default, DBFS, is assumed");
   } else if (ground == Ground::kUnknownMount) {
     const std::vector<std::string>& segments = sited.location().targets.front().location.segments;
     const std::string point =
@@ -289,10 +293,11 @@ void check_schema_names(const Inventory& inventory, Faults& faults) {
     for (const std::string& name : inventory.databases_of(*estate)) {
       const bool is_taken = name == "information_schema";
       if (std::ranges::all_of(name, is_plain) && !is_taken) continue;
-      Fault& fault = faults.add(kInvalidSchemaName, {name, ""}, name, estate->estate_name(),
-                                absl::StrCat("schema ", name,
-                                             is_taken ? " has a name that every catalog reserves"
-                                                      : " has more than ASCII letters, digits and _ in its name"));
+      Fault& fault =
+          faults.add(kInvalidSchemaName, {name, ""}, name, estate->estate_name(),
+                     absl::StrCat("schema ", name,
+                                  is_taken ? " has a name that every catalog reserves"
+                                           : " has characters other than ASCII letters, digits and _ in its name"));
       const auto database = estate->facts().databases.find(name);
       if (database != estate->facts().databases.end()) fault.marks.push_back({database->second.place});
       fault.effect = Effect::kBlocks;
@@ -392,7 +397,8 @@ Move move_table(const EstateTable& sited, const Inventory& inventory) {
     move.move_class = "copy";
     move.text =
         absl::StrCat("CREATE TABLE IF NOT EXISTS ", to, partitioning_of(table), " AS SELECT * FROM ", from, ";");
-    if (!catalog::has_files(table.storage)) move.notes.emplace_back("the copy will not follow changes in that system");
+    if (!catalog::has_files(table.storage))
+      move.notes.emplace_back("the copy will not be updated when the data changes in the other system");
   }
   return move;
 }

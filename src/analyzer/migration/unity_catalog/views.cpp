@@ -23,8 +23,8 @@ constexpr RuleInfo kReadsPath{
     .severity = Severity::kHigh,
     .summary = "A view reads a path, and a view of Unity Catalog may read only tables and views.",
     .why =
-        "It blocks every view above it too. Where the path is a table, or whole partitions of one, the finding has a "
-        "fix, and the plan reads that table.",
+        "This view is blocked, and so is every view that depends on it. If the path covers a whole table or whole "
+        "partitions, the finding includes a fix, and the plan's view reads that table by name.",
     .remedy = "Read the table by name; if there is none, first create one on the path.",
     .given = kPayTable,
     .bad = "CREATE VIEW export AS SELECT id FROM delta.`s3://lake/pay`;",
@@ -34,12 +34,11 @@ constexpr RuleInfo kReadsPath{
 constexpr RuleInfo kViewBlocked{
     .id = kViewBlockedId,
     .severity = Severity::kMedium,
-    .summary = "A view waits on another that cannot be created as it is.",
+    .summary = "A view depends on another view that cannot be migrated as written.",
     .why =
-        "The finding names the root cause: a view beneath it that reads a path, uses a construct that Unity Catalog "
-        "lacks, "
-        "is broken or was declined.",
-    .remedy = "Mend the root cause. This view needs no change.",
+        "The finding names the underlying view that causes this. That view reads a path, uses a construct that Unity "
+        "Catalog lacks, is broken, or could not be analysed.",
+    .remedy = "Fix the view that the finding names. This view needs no change.",
     .given =
         "CREATE TABLE pay (id INT, salary INT) USING delta LOCATION 's3://lake/pay';\n"
         "CREATE VIEW staff AS SELECT count(*) AS people FROM export;",
@@ -50,12 +49,12 @@ constexpr RuleInfo kViewBlocked{
 constexpr RuleInfo kHiveqlConstruct{
     .id = "uc-hiveql-construct",
     .severity = Severity::kMedium,
-    .summary = "A view uses something that only Hive, or only the legacy metastore, runs.",
+    .summary = "A view uses a construct that works only in Hive or with the legacy metastore.",
     .why =
-        "`TRANSFORM`, `reflect`, functions from jars, virtual columns, bucket samples, materialized views and whatever "
-        "has no "
-        "translation block it. What the plan translates has low severity. `is_member` tests workspace groups; the plan "
-        "writes `is_account_group_member`.",
+        "The view is blocked if it is materialized, or uses `TRANSFORM`, `reflect`, a function from a jar, a virtual "
+        "column, a bucket sample or anything else that has no translation. The severity is low if `viewshed plan` can "
+        "translate the construct. `is_member` tests workspace groups, so the plan replaces it with "
+        "`is_account_group_member`.",
     .remedy = "Rewrite that part in Spark SQL. For `is_member`, make the group an account group.",
     .given = kPayTable,
     .bad = "CREATE VIEW masked AS SELECT id, if(is_member('hr'), salary, NULL) AS salary FROM pay;",
@@ -74,7 +73,7 @@ void check_path(const InputAndTable& read, bool gets_fix, const ResolvedView& vi
       instead != nullptr || !path.tables || path.tables->empty() ? instead : &path.tables->front();
   fault.effect = instead != nullptr ? Effect::kMended : Effect::kBlocks;
   if (owner == nullptr) {
-    fault.help = "no table lies there: create an external table on the path, and read that";
+    fault.help = "no table is stored at this path: create an external table on the path, and read that";
     return;
   }
   fault.target = owner->table->name.str();
@@ -107,9 +106,9 @@ void check_translation(const ResolvedView& view, const Inventory& inventory, std
   if (!reported.empty() || translation.is_declined()) return;
   translated.add_changes_of_meaning(faults);
   if (const resolver::Difference* refused = translation.first(Kind::kSyntax)) {
-    Fault& fault = translated.add_fault(
-        kHiveqlConstruct, *refused,
-        absl::StrCat("uses ", refused->what, ", which Spark does not take as it is written"), faults);
+    Fault& fault =
+        translated.add_fault(kHiveqlConstruct, *refused,
+                             absl::StrCat("uses ", refused->what, ", which Spark does not accept as written"), faults);
     fault.severity = Severity::kLow;
     fault.effect = Effect::kMended;
     fault.help = "create it from the plan, which translates it";
@@ -171,7 +170,7 @@ void check_waiting_views(const Inventory& inventory, Faults& faults) {
     const resolver::Summary& summary = view->summary;
     if (summary.status != resolver::Summary::Status::kAnalyzed) {
       offer(roots[&summary],
-            {&summary, summary.status == resolver::Summary::Status::kBroken ? "is broken" : "was declined"});
+            {&summary, summary.status == resolver::Summary::Status::kBroken ? "is broken" : "could not be analysed"});
       continue;
     }
     Root beneath;
@@ -188,10 +187,10 @@ void check_waiting_views(const Inventory& inventory, Faults& faults) {
     const Place place = summary.text.at(through->span);
     const std::string root = name_of(*beneath.view).str();
     Fault& fault =
-        faults.add(kViewBlocked, *view, absl::StrCat("waits on ", root, ", which ", beneath.predicate), &place);
+        faults.add(kViewBlocked, *view, absl::StrCat("depends on ", root, ", which ", beneath.predicate), &place);
     fault.target = root;
     fault.view = nullptr;  // The root cause's finding lists them all.
-    fault.help = absl::StrCat("mend ", root, beneath.is_mended ? ", as the plan does" : "");
+    fault.help = absl::StrCat("fix ", root, beneath.is_mended ? ", as the plan does" : "");
   }
 }
 
@@ -263,7 +262,7 @@ Move move_view(const ResolvedView& view, const Inventory& inventory, bool is_blo
             .reason = "metadata does not hold all of a SQL function's declaration",
             .text = comment(absl::StrCat("By hand, before the next wave: CREATE FUNCTION ", name))};
   }
-  Move move{.move_class = "recreate", .reason = "a view is created again, after what it reads"};
+  Move move{.move_class = "recreate", .reason = "the view is recreated after the objects that it reads"};
   if (is_blocked) return move;
   const MovedView moved = in_spark(view, inventory, move);
   move.failure = moved.failure;

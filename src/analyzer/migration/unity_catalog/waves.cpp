@@ -38,11 +38,12 @@ void add_prerequisites(const Schedule& schedule, Plan& plan) {
         absl::StrCat("create external locations in ", store, ", for ", count_of(tables, "external table")));
   }
   if (!schedule.estate.facts().grants.empty()) {
-    plan.prerequisites.emplace_back("make every principal of the grants an account user or group");
+    plan.prerequisites.emplace_back(
+        "make sure that every principal in the grants exists as an account-level user or group");
   }
   for (const std::string_view policies : policies_left_behind(schedule.estate.facts())) {
     plan.prerequisites.push_back(
-        absl::StrCat("write ", policies, " as grants, masks and row filters: the plan does not"));
+        absl::StrCat("write ", policies, " as grants, masks and row filters by hand: the plan does not convert them"));
   }
 }
 
@@ -66,7 +67,7 @@ void write_waves(const Schedule& schedule, Plan& plan) {
 
 std::vector<Move> create_schemas(std::span<const std::string> names, const catalog::Estate& /*estate*/,
                                  const Inventory& /*inventory*/) {
-  return std::vector(names.size(), Move{"create", "a schema is created anew, with no location of its own"});
+  return std::vector(names.size(), Move{"create", "the schema is recreated without a location of its own"});
 }
 
 constexpr std::array kUnityChecks = {&kViewChecks, &kTableChecks, &kGrantChecks};
