@@ -19,7 +19,7 @@ Exit codes:
   0  nothing below applies
   1  a finding at or above --fail-on, or access denied
   2  bad usage, a source that cannot be read, or output that cannot be written
-  3  an object or statement was declined or is broken, or an answer is unknown)";
+  3  an object or statement is broken or was not analysed, or an answer is unknown)";
 
 std::string example_line(const Command& command, const std::string& example) {
   return "  viewshed " + command.name + " " + example + "\n";

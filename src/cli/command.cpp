@@ -47,23 +47,29 @@ std::vector<Flag> flags_of(const Command& command) {
          .repeatable = true});
     add({.name = "--exclude",
          .value = "PATTERN",
-         .help =
-             migrates ? "Leave these where they are" : "From a metastore, leave these out, unless a view names them",
+         .help = migrates ? "Do not migrate these databases, tables or views"
+                          : "From a metastore, leave these out, unless a view names them",
          .repeatable = true});
   }
   add({.name = "--dialect",
-       .help = "Given once, for everything; else for what follows (default: as each file shows, or hive)",
+       .help = "The SQL dialect. Given once, it applies to all sources; repeated, to the sources after it (default: "
+               "detected per file, else hive)",
        .choices = {"hive", "spark", "trino", "drill"},
        .repeatable = true});
   add({.name = "--estate",
        .value = "NAME",
-       .help = "Puts the sources that follow in an estate of their own",
+       .help = "Treat the sources that follow as a separate metastore or workspace, called NAME",
        .repeatable = true});
-  add({.name = "--set", .value = "KEY=VALUE", .help = "A setting, as from a site file or SET", .repeatable = true});
+  add({.name = "--set",
+       .value = "KEY=VALUE",
+       .help = "Set a Hive, Spark or Hadoop setting, or a script variable",
+       .repeatable = true});
   add({.name = "--database", .value = "NAME", .help = "The current database (default: default)"});
-  add({.name = "--encoding", .value = "NAME", .help = "Of files with no byte order mark (default UTF-8)"});
-  add({.name = "--as-of", .value = "DATE", .help = "The day on which policies' schedules are judged (default today)"});
-  add({.name = "--threads", .value = "N", .help = "How many to use (default 0: one per core)"});
+  add({.name = "--encoding", .value = "NAME", .help = "The encoding of files with no byte order mark (default UTF-8)"});
+  add({.name = "--as-of",
+       .value = "DATE",
+       .help = "The date for evaluating Ranger's validity periods (default today)"});
+  add({.name = "--threads", .value = "N", .help = "The number of threads (default 0: one per core)"});
   if (command.operands != Operands::kWord) {
     add({.name = "--config", .value = "FILE", .help = "The configuration (default: viewshed.toml, if it is here)"});
     add({.name = "--no-config", .help = "Read no configuration file"});
@@ -71,8 +77,8 @@ std::vector<Flag> flags_of(const Command& command) {
   const bool writes_folder = command.name == "plan";
   add({.name = "--output",
        .value = writes_folder ? "DIR" : "FILE",
-       .help = writes_folder ? "The plan's folder" : "Write to this file, whole or not at all"});
-  add({.name = "--quiet", .help = "Write to standard error only what stops the run"});
+       .help = writes_folder ? "The plan's folder" : "Write the output to this file, atomically"});
+  add({.name = "--quiet", .help = "Print only fatal errors to standard error"});
   return flags;
 }
 

@@ -26,7 +26,7 @@ const Warehouse& load(const Arguments& arguments);
 const Warehouse& load(const Arguments& arguments, const std::vector<Source>& sources);
 
 /// `--model`, which gives `Options::models`.
-Flag model_flag(std::string help = "The access models to go by (default: each that the sources show)");
+Flag model_flag(std::string help = "The access models to use (default: every model found in the sources)");
 
 Flag queries_flag();
 std::vector<Query> queries_of(const Arguments& arguments);

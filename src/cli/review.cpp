@@ -56,14 +56,14 @@ std::vector<std::string> review_formats() { return {"text", "json", "sarif", "ht
 std::vector<Flag> gate_flags(std::vector<Flag> own) {
   const std::vector<std::string> levels = {"high", "medium", "low"};
   own.insert(own.end(), {{.name = "--fail-on",
-                          .help = "The least severity that gives exit code 1 (default medium)",
+                          .help = "The lowest severity that gives exit code 1 (default medium)",
                           .choices = {"high", "medium", "low", "never"}},
-                         {.name = "--min-severity", .help = "Hide the findings below this", .choices = levels},
-                         {.name = "--min-confidence", .help = "Hide the findings below this", .choices = levels},
+                         {.name = "--min-severity", .help = "Hide findings below this severity", .choices = levels},
+                         {.name = "--min-confidence", .help = "Hide findings below this confidence", .choices = levels},
                          {.name = "--no-ignores", .help = "Show the findings that the configuration ignores"},
                          {.name = "--verbose", .help = "In text, give every finding in full"},
                          {.name = "--color",
-                          .help = "Default auto: on a terminal, unless NO_COLOR is set",
+                          .help = "When to use colour (default auto: on a terminal, unless NO_COLOR is set)",
                           .choices = {"auto", "always", "never"}}});
   return own;
 }
@@ -72,7 +72,7 @@ std::vector<Flag> review_flags(std::vector<Flag> own) {
   own.insert(own.end(),
              {{.name = "--baseline", .value = "FILE", .help = "Hide the findings of this earlier JSON report"},
               {.name = "--no-baseline", .help = "Leave out the baseline that the configuration names"},
-              {.name = "--name", .value = "TEXT", .help = "In HTML, what each printed page calls the estate"}});
+              {.name = "--name", .value = "TEXT", .help = "In HTML, the warehouse name shown on each printed page"}});
   return gate_flags(std::move(own));
 }
 

@@ -104,7 +104,8 @@ void write_text(std::ostream& out, const Readers& readers) {
   }
   write_reader_lines(out, readers.readers, of_user, models.size() > 1, names_tables);
   if (!readers.latent.empty()) {
-    out << (readers.readers.empty() ? "" : "\n") << (of_user ? "Could get at:\n" : "Could give themselves access:\n");
+    out << (readers.readers.empty() ? "" : "\n")
+        << (of_user ? "Could gain access to:\n" : "Could give themselves access:\n");
     write_reader_lines(out, readers.latent, of_user, models.size() > 1, names_tables);
   }
   out << (readers.readers.empty() && readers.latent.empty() ? "" : "\n")

@@ -45,7 +45,7 @@ std::string chain_text(std::span<const std::string> chain) {
 std::string who_gains(const Finding& finding) {
   constexpr std::size_t kAdmissionsShown = 4;
   const std::size_t count = finding.exposed_to_count.value_or(0);
-  if (count == 0) return finding.exposed_to_count ? "nobody, by today's grants" : "";
+  if (count == 0) return finding.exposed_to_count ? "nobody, with the current grants" : "";
   if (finding.admitted.empty())
     return (finding.everyone ? "everyone: " : "") + list_of(finding.exposed_to, count, kNamesShown);
   std::vector<std::string> parts;
@@ -309,7 +309,9 @@ void report::write_coverage(std::ostream& out, const Coverage& coverage, TextSty
   write_list("Accepted as not checked:", accepted_lines(coverage, lines));
   const std::vector<std::string> gaps = gap_lines(coverage, lines);
   write_list("Not checked:", gaps);
-  if (!gaps.empty()) out << "  The answer is incomplete until each of these is closed, or accepted in viewshed.toml.\n";
+  if (!gaps.empty())
+    out << "  The answer is incomplete, because viewshed skipped all or part of each item above. Fix each one, or "
+           "accept it in viewshed.toml (docs/gaps.md).\n";
   write_list(gaps.empty() ? "Not checked:" : "Not checked either, for lack of evidence:", coverage.notes);
 }
 

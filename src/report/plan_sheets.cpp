@@ -166,7 +166,8 @@ void write_text(std::ostream& out, const Plan& plan) {
         << " lost (access-changes.csv)\n";
   }
   if (!plan.crossings.empty())
-    out << "\nThe plan's border is crossed by " << count_of(plan.crossings.size(), "read") << " (crossings.csv)\n";
+    out << "\nReads between objects in the plan and objects outside it: " << plan.crossings.size()
+        << " (crossings.csv)\n";
   out << '\n'
       << count_of(plan.objects.size(), "object") << ", "
       << std::ranges::count(plan.objects, Plan::Status::kBlocked, &Plan::Object::status) << " blocked";

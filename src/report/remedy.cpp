@@ -25,7 +25,7 @@ void write_comment(std::ostream& out, std::string_view text) {
 std::string loss_text(const Remedy::Loss& loss) {
   std::string text = absl::StrCat(
       loss.rightful ? "Also takes from " : "Takes from ", list_of(loss.principals, loss.principals_count, kLosersNamed),
-      loss.rightful ? " their rightful access to " : " their access to ",
+      loss.rightful ? " their legitimate access to " : " their access to ",
       loss.objects.empty() ? "files by path" : list_of(loss.objects, loss.objects_count, kLosersNamed));
   if (!loss.uses) return text;
   if (*loss.uses == 0) return text + ". No logged query used it";
@@ -76,14 +76,17 @@ void write_sql(std::ostream& out, const Remedy& remedy, SqlLayout layout) {
   write_comment(out, absl::StrCat("viewshed fix: ", count_of(remedy.statements.size(), "statement"),
                                   ", to review before anyone runs them"));
   if (!remedy.statements.empty()) {
-    write_comment(out, "What each closes and costs was found by analysing the warehouse again after them all");
-    write_comment(out, remedy.minimal
-                           ? "None can be left out"
-                           : "The warehouse is too large to try leaving each one out, so some may be needless");
+    write_comment(out,
+                  "To find what each statement fixes and who loses access, viewshed analysed the warehouse again with "
+                  "all of them applied");
+    write_comment(out,
+                  remedy.minimal
+                      ? "Every statement is needed"
+                      : "The warehouse is too large to test each statement separately, so some may be unnecessary");
   }
   for (const Remedy::Statement& statement : remedy.statements) write_statement(out, statement, layout);
   if (!remedy.remaining.empty())
-    write_comment(out << '\n', "Still open, since each needs a change by hand or outside SQL:");
+    write_comment(out << '\n', "These findings remain, because each needs a change by hand or outside SQL:");
   for (const Finding& finding : remedy.remaining) {
     const std::string_view help = finding.rule == "assertion-broken" ? "" : std::string_view(finding.help);
     write_comment(out, absl::StrCat("  ", to_string(finding.severity), " ", finding.rule, ": ", finding.message,

@@ -231,7 +231,7 @@ Json notifications(const Audit& audit, std::size_t listed) {
     if (++count <= kMostNotifications) all.push_back({{"level", level}, {"message", message(text)}});
   };
   if (audit.findings.size() > listed) {
-    add("error", absl::StrCat("Only the gravest ", listed, " of ", audit.findings.size(), " findings are listed."));
+    add("error", absl::StrCat("Only the most severe ", listed, " of ", audit.findings.size(), " findings are listed."));
   }
   for (const std::string& note : audit.coverage.notes) add("note", absl::StrCat("Not checked: ", note, "."));
   for (const std::string& gap : gap_lines(audit.coverage, Lines::kEach))

@@ -140,7 +140,8 @@ class Side {
         diff.coverage.declined.push_back(
             {.object = data.name().str(),
              .reason = absl::StrCat("its data labelled ", label,
-                                    " is gone, and may be among the gains under a new name; if so, label that name")});
+                                    " no longer exists under this name. If it was renamed, new readers of it are not "
+                                    "flagged as reading labelled data; label the new name (docs/sensitive.md)")});
       }
     }
   }
@@ -207,7 +208,7 @@ std::string note_who_keeps(Finding& fixed, std::span<const RouteReaders> routes)
     }
     if (keepers.empty() || columns.empty() || route->terms.filtered || route->terms.via.empty()) continue;
     if (fixed.kept_by.empty()) fixed.kept_by = keepers;
-    return absl::StrCat(std::ranges::count(route->terms.via, fixed.object) > 0 ? "the exposure has only moved: "
+    return absl::StrCat(std::ranges::count(route->terms.via, fixed.object) > 0 ? "the change did not end this access: "
                                                                                : "there is another route: ",
                         list_of(keepers, keepers.size()), is_certain(route->terms) ? " can" : " may", " still read ",
                         list_of(columns, columns.size()), " of ", route->terms.table, " through ",

@@ -178,7 +178,7 @@ std::string Causes::change_to(std::string_view estate, std::string_view name) co
   if (after->table != nullptr && before->table->location.uri != after->table->location.uri)
     return absl::StrCat(title(*after), " has a new location", place);
   if (before->owner.name != after->owner.name) return title(*after) + " has a new owner";
-  return before->columns() != after->columns() ? title(*after) + " has other columns" : "";
+  return before->columns() != after->columns() ? title(*after) + " has different columns" : "";
 }
 
 std::vector<std::string> Causes::of(const Access& access) {

@@ -42,7 +42,7 @@ std::string new_readers(const Finding& old, const Finding& now) {
   if (now.everyone) return "everyone";
   std::string added = growth(old.exposed_to, *old.exposed_to_count, now.exposed_to, *now.exposed_to_count);
   if (!added.empty() || old.exposed_to_digest.empty() || old.exposed_to_digest == now.exposed_to_digest) return added;
-  if (now.exposed_to_count == old.exposed_to_count) return "someone in another's place";
+  if (now.exposed_to_count == old.exposed_to_count) return "a new reader who replaced another";
   for (const Admission& admission : now.admitted) {
     if (std::ranges::count(old.admitted, admission.principal, &Admission::principal) == 0) return admission.principal;
   }

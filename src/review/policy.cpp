@@ -97,9 +97,10 @@ class Ignores {
           absl::StrCat("it was ignored until ", expired->expires, ": ", mask_secrets(expired->reason)));
     }
     if (found == nullptr && outgrown != nullptr) {
-      finding.notes.push_back(absl::StrCat("it was ignored only while nobody gained",
-                                           outgrown->exposed_to->empty() ? "" : " but ",
-                                           mask_secrets(list_of(*outgrown->exposed_to, outgrown->exposed_to->size()))));
+      finding.notes.push_back(
+          absl::StrCat("the ignore in the configuration applies only while this finding gives access to nobody",
+                       outgrown->exposed_to->empty() ? "" : " except ",
+                       mask_secrets(list_of(*outgrown->exposed_to, outgrown->exposed_to->size()))));
     }
     return found;
   }
@@ -190,7 +191,8 @@ std::vector<Finding> review::fixed_since(std::span<const Finding> baseline, std:
   }
   if (!fixed.empty() && (!audit.coverage.unread.empty() || std::ranges::any_of(audit.coverage.declined, is_unloaded))) {
     audit.coverage.notes.emplace_back(
-        "whether what is listed as fixed is gone: it may stand in text that did not load");
+        "whether the findings listed as fixed are really gone: some files or statements could not be read, and the "
+        "findings may still be in them. Close those gaps and run again (docs/gaps.md)");
   }
   return fixed;
 }
@@ -223,8 +225,11 @@ void apply_policy(const Policy& policy, std::span<const RuleInfo> rules, Audit& 
     } else if (finding.severity < policy.min_severity || finding.confidence < policy.min_confidence) {
       ++audit.hidden.filtered;
     } else {
-      if (ignore != nullptr) finding.notes.push_back("it was ignored before it reached " + newcomers);
-      if (is_in_baseline) finding.notes.push_back("it was known, and has grown: " + review::widening(*before, finding));
+      if (ignore != nullptr)
+        finding.notes.push_back("this finding was ignored, but now also gives access to " + newcomers);
+      if (is_in_baseline)
+        finding.notes.push_back("this finding is in the baseline, but has grown: " +
+                                review::widening(*before, finding));
       shown.push_back(std::move(finding));
     }
   }

@@ -17,11 +17,11 @@ TEST_P(Sessions, GoAsWritten) {
   expect_cases(absl::StrCat("tests/cli/cases/", GetParam(), ".test"), [&](std::string_view heading, const auto& files) {
     const TempFolder session;
     for (const CaseFile& each : files) session.write(each.name, each.text + "\n");
-    const Outcome outcome = shell(absl::StrCat(
-        "cd '", session.path(), "'; brief() { viewshed \"$@\" >.out; code=$?; ",
-        "grep -E '^[a-zA-Z0-9]|= note: (it was|wider|the conf)' .out | grep -vE '^([0-9]+ \\||Not checked)'; "
-        "return $code; }; ",
-        heading.substr(2)));
+    const Outcome outcome =
+        shell(absl::StrCat("cd '", session.path(), "'; brief() { viewshed \"$@\" >.out; code=$?; ",
+                           "grep -E '^[a-zA-Z0-9]|= note: (it was|this finding|the ignore|wider|the conf)' .out | grep "
+                           "-vE '^([0-9]+ \\||Not checked)'; return $code; }; ",
+                           heading.substr(2)));
     return absl::StrCat(absl::StrReplaceAll(outcome.err + outcome.out, {{"\r", ""}, {"\x1b", "ESC"}}), "exit ",
                         outcome.exit_code, "\n");
   });

@@ -55,23 +55,26 @@ ExitCode run_analyze(const Arguments& arguments) {
 Command analyze_command() {
   Flag model = model_flag("The access model that checks the user");
   model.repeatable = false;
-  return {.name = "analyze",
-          .summary = "Give what a planner gets: a verdict, and SQL with a user's policies in it",
-          .formats = {"text", "jsonl"},
-          .flags = {model,
-                    {.name = "--user", .value = "NAME", .help = "Whose rights, masks and row filters apply"},
-                    {.name = "--query", .value = "SQL", .help = "One statement"},
-                    {.name = "--role", .value = "NAME", .help = "As after SET ROLE"},
-                    {.name = "--queries",
-                     .value = "FILE",
-                     .help = R"(JSON Lines of {"user","query"}; makes jsonl the default format)"},
-                    {.name = "--compute", .value = "NAME", .help = "Under databricks, the cluster or warehouse"},
-                    {.name = "--style",
-                     .help = "Write each view as a subquery (the default), or once as a CTE",
-                     .choices = {"subquery", "cte"}},
-                    {.name = "--to", .help = "Translate, as expand does", .choices = {"spark", "trino", "ansi", "substrait"}}},
-          .examples = {"ddl/ ranger.json --model ranger --user dana --query 'SELECT * FROM crm.customers'"},
-          .run = run_analyze};
+  return {
+      .name = "analyze",
+      .summary = "Decide whether a query is allowed, and print its SQL with the user's masks and row filters applied",
+      .formats = {"text", "jsonl"},
+      .flags = {model,
+                {.name = "--user", .value = "NAME", .help = "Whose rights, masks and row filters apply"},
+                {.name = "--query", .value = "SQL", .help = "One statement"},
+                {.name = "--role", .value = "NAME", .help = "The active role, as set by SET ROLE"},
+                {.name = "--queries",
+                 .value = "FILE",
+                 .help = R"(JSON Lines of {"user","query"}; makes jsonl the default format)"},
+                {.name = "--compute", .value = "NAME", .help = "With --model databricks, the cluster or warehouse"},
+                {.name = "--style",
+                 .help = "Write each view as a subquery (the default), or once as a CTE",
+                 .choices = {"subquery", "cte"}},
+                {.name = "--to",
+                 .help = "Translate, as expand does",
+                 .choices = {"spark", "trino", "ansi", "substrait"}}},
+      .examples = {"ddl/ ranger.json --model ranger --user dana --query 'SELECT * FROM crm.customers'"},
+      .run = run_analyze};
 }
 
 }  // namespace viewshed::cli

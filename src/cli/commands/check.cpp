@@ -41,7 +41,7 @@ ExitCode run_check(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  Flag model = model_flag("The access model to ask");
+  Flag model = model_flag("The access model that decides");
   model.repeatable = false;
   return {.name = "check",
           .summary = "Decide whether a user may run a statement, and say why",
@@ -49,12 +49,13 @@ Command check_command() {
           .flags = {model,
                     {.name = "--user", .value = "NAME", .help = "A user; or a group or role"},
                     {.name = "--query", .value = "SQL", .help = "One statement"},
-                    {.name = "--role", .value = "NAME", .help = "As after SET ROLE"},
+                    {.name = "--role", .value = "NAME", .help = "The active role, as set by SET ROLE"},
                     {.name = "--queries",
                      .value = "FILE",
                      .help = R"(JSON Lines of {"user","query"}; makes jsonl the default format)"},
-                    {.name = "--compute", .value = "NAME", .help = "Under databricks, the cluster or warehouse"},
-                    {.name = "--filter-listings", .help = "Under storage, list only readable tables, and all views"}},
+                    {.name = "--compute", .value = "NAME", .help = "With --model databricks, the cluster or warehouse"},
+                    {.name = "--filter-listings",
+                     .help = "With --model storage, list only readable tables, and all views"}},
           .examples = {"ddl/ --model sql-standard --user amy --query 'SELECT * FROM hr.pay'",
                        "ddl/ acls.txt group --model storage --queries questions.jsonl"},
           .run = run_check};

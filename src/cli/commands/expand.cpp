@@ -46,7 +46,7 @@ Command expand_command() {
                                    .help = "Write each view as a subquery (the default), or once as a CTE",
                                    .choices = {"subquery", "cte"}},
                                   {.name = "--to",
-                                   .help = "Translate to Spark, Trino and Athena, standard SQL, or a plan of Substrait",
+                                   .help = "Translate to Spark, Trino and Athena, standard SQL, or a Substrait plan",
                                    .choices = {"spark", "trino", "ansi", "substrait"}}}),
           .examples = {"ddl/ --query 'SELECT * FROM mart.report' --style cte", "ddl/ --view mart.report --to trino"},
           .run = run_expand};

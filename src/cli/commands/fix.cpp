@@ -31,10 +31,10 @@ Command fix_command() {
     return flag.name == "--verbose" || flag.name == "--color" || flag.name == "--name";
   });
   for (Flag& flag : flags) {
-    if (flag.name == "--min-severity") flag.help = "Leave the findings below this (default medium)";
+    if (flag.name == "--min-severity") flag.help = "Do not fix findings below this severity (default medium)";
   }
   return {.name = "fix",
-          .summary = "Write the statements that close the findings and the broken assertions",
+          .summary = "Write SQL statements that fix the findings and the broken assertions",
           .formats = {"sql", "json"},
           .flags = std::move(flags),
           .examples = {"ddl/ mounts.json groups.csv --dialect spark -o fix.sql",

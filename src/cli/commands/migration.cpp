@@ -10,7 +10,7 @@ namespace viewshed::cli {
 namespace {
 
 Flag target_flag() {
-  Flag flag{.name = "--target", .help = "Where the warehouse is going", .required = true};
+  Flag flag{.name = "--target", .help = "The system to migrate to", .required = true};
   for (const Target target : kTargets) flag.choices.emplace_back(to_string(target));
   return flag;
 }
@@ -64,7 +64,7 @@ Command lint_command() {
 Command plan_command() {
   return {
       .name = "plan",
-      .summary = "Write a migration's order of work to a folder",
+      .summary = "Write a migration plan and its scripts to a folder",
       .flags = {target_flag(),
                 {.name = "--catalog",
                  .value = "NAME",

@@ -37,7 +37,7 @@ ExitCode run_snapshot(const Arguments& arguments) {
 
 Command snapshot_command() {
   return {.name = "snapshot",
-          .summary = "Save all that the sources state as one file",
+          .summary = "Save the metadata from all sources in one file",
           .examples = {"thrift://metastore:9083 -o warehouse.jsonl"},
           .run = run_snapshot};
 }
