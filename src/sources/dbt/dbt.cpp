@@ -57,7 +57,8 @@ void skip_unless_it_defines(const Place& text, Reading& reading) {
   if (!found) return reading.report.files_skipped.push_back(text.source->name());
   const auto at = static_cast<std::uint32_t>(text.span.begin + *found);
   reading.leave_unread(
-      "this template defines or grants something, and is no model; give the statements that it makes as a script",
+      "this template defines or grants something, but is not a dbt model, so it was not read; add the statements that "
+      "it produces as a SQL script",
       text.at({at, at + 1}));
 }
 

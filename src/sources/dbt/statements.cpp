@@ -128,8 +128,8 @@ class StatementWriter {
       decline(resource, sql, describe({"its materialization is not known", unset}));
     } else if (!is_view(materialization)) {
       decline(resource, sql,
-              absl::StrCat("what its materialization, ", materialization,
-                           ", makes of it is not known; give the warehouse's definition of it as well"));
+              absl::StrCat("viewshed does not know what the materialization ", materialization,
+                           " creates; add the DDL or an export of the resulting table or view (docs/exports.md)"));
     } else if (sql.need) {
       decline(resource, sql, describe(*sql.need));
     } else {
