@@ -198,9 +198,19 @@ std::vector<Secret> KnownSecrets::find_values(std::string_view text) const {
 }
 
 std::vector<Secret> KnownSecrets::find(std::string_view text, Quoting quoting) const {
-  std::vector<Secret> found = find_secrets(text, quoting);
-  std::ranges::move(find_values(text), std::back_inserter(found));
-  return without_overlaps(std::move(found));
+  return with_values(text, find_secrets(text, quoting));
+}
+
+std::vector<Secret> KnownSecrets::find(const SourceText& text) const {
+  return with_values(text.text(), text.secrets());
+}
+
+std::vector<Secret> KnownSecrets::with_values(std::string_view text, std::vector<Secret> shown) const {
+  const KnownSecrets* layer = this;
+  while (layer != nullptr && layer->empty()) layer = layer->base_;
+  if (layer == nullptr) return shown;
+  std::ranges::move(find_values(text), std::back_inserter(shown));
+  return without_overlaps(std::move(shown));
 }
 
 void KnownSecrets::for_each_value(std::string_view text, Visit visit) const {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/secrets.h"
+#include "base/source_text.h"
 
 namespace viewshed {
 
@@ -59,6 +60,7 @@ class KnownSecrets {
 
   /// The secrets that `text` shows, and the known values in it; in order and without overlap.
   [[nodiscard]] std::vector<Secret> find(std::string_view text, Quoting quoting = Quoting::kQuoted) const;
+  [[nodiscard]] std::vector<Secret> find(const SourceText& text) const;
   /// Only the known values.
   [[nodiscard]] std::vector<Secret> find_values(std::string_view text) const;
 
@@ -75,6 +77,7 @@ class KnownSecrets {
   void add_spellings(std::string_view value, Secret::Form form);
   void add_folded(std::string_view value, Rarity rarity);
 
+  [[nodiscard]] std::vector<Secret> with_values(std::string_view text, std::vector<Secret> shown) const;
   void for_each_value(std::string_view text, Visit visit) const;
   void for_each_value_in(std::string_view text, Span window, bool decodes, Visit visit) const;
   void for_each_prefix(std::string_view folded,

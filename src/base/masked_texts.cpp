@@ -31,7 +31,7 @@ std::span<const Secret> MaskedTexts::secrets_in(const Place& place) {
   if (!place.source || place.span.empty()) return {};
   const auto [entry, is_new] = secrets_.try_emplace(place.source);
   std::vector<Secret>& secrets = entry->second;
-  if (is_new) secrets = known_->find(place.source->text(), quoting_of(place.source->name(), place.source->text()));
+  if (is_new) secrets = known_->find(*place.source);
   return {std::ranges::partition_point(secrets, [&](const Secret& s) { return s.span.end <= place.span.begin; }),
           std::ranges::partition_point(secrets, [&](const Secret& s) { return s.span.begin < place.span.end; })};
 }

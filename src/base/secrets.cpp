@@ -17,26 +17,6 @@ namespace {
 /// JSON in a SQL string, in a JSON export.
 constexpr int kMostEscapeLevels = 2;
 
-std::vector<Secret> scan_words(std::string_view text, Quoting quoting) {
-  secrets::Scan scan(text, quoting);
-  std::string_view previous;
-  for (std::size_t at = 0; at < text.size();) {
-    if (!secrets::in_word(text[at])) {
-      ++at;
-      continue;
-    }
-    const std::size_t begin = at;
-    while (at < text.size() && secrets::in_word(text[at])) ++at;
-    const std::string_view word = text.substr(begin, at - begin);
-    secrets::examine_shape(scan, word);
-    secrets::examine_sql(scan, previous, word);
-    if (begin >= scan.covered()) secrets::examine_flag(scan, word);
-    if (begin >= scan.covered()) secrets::examine_key(scan, word);
-    if (!absl::EqualsIgnoreCase(word, "not")) previous = word;
-  }
-  return without_overlaps(std::move(scan).found());
-}
-
 bool overlaps_any(Span span, std::span<const Secret> secrets) {
   const auto next = std::ranges::partition_point(secrets, [&](const Secret& s) { return s.span.end <= span.begin; });
   return next != secrets.end() && next->span.begin < span.end;
@@ -44,7 +24,7 @@ bool overlaps_any(Span span, std::span<const Secret> secrets) {
 
 /// Text that is quoted within other text is read again without its escapes.
 std::vector<Secret> scan_levels(std::string_view text, Quoting quoting, int levels) {
-  std::vector<Secret> found = scan_words(text, quoting);
+  std::vector<Secret> found = secrets::scan_words(text, quoting);
   if (levels == 0 || !absl::StrContains(text, '\\')) return found;
   const secrets::DecodedText inner = secrets::unescaped(text);
   if (inner.text().size() == text.size()) return found;
@@ -69,7 +49,8 @@ Quoting quoting_of(std::string_view file_name, std::string_view text) {
 
 std::vector<Secret> find_secrets(std::string_view text, Quoting quoting) {
   // Most texts are names.
-  if (text.size() < secrets::kShortestShapedToken && std::ranges::all_of(text, secrets::in_word)) return {};
+  if (std::ranges::all_of(text, [](char c) { return secrets::in_word(c); }) && !secrets::has_token_shape(text))
+    return {};
   std::vector<Secret> found = scan_levels(text, quoting, kMostEscapeLevels);
   for (std::size_t at = 0; (at = text.find(kSecretMask, at)) != std::string_view::npos; at += kSecretMask.size()) {
     const auto begin = static_cast<std::uint32_t>(at);

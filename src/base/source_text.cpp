@@ -10,15 +10,23 @@ constexpr std::uint32_t kBlockBytes = 1024;
 
 std::uint32_t count_characters(std::string_view text) {
   const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
-  return static_cast<std::uint32_t>(std::ranges::count_if(text, starts_character));
+  if (text.size() != kBlockBytes) return static_cast<std::uint32_t>(std::ranges::count_if(text, starts_character));
+  // A loop of constant length is vectorised.
+  std::uint32_t count = 0;
+  for (std::size_t i = 0; i < kBlockBytes; ++i) count += starts_character(text[i]) ? 1 : 0;
+  return count;
 }
 
 }  // namespace
 
 void SourceText::index() const {
   line_starts_.push_back(0);
-  for (std::uint32_t i = 0; i < text_.size(); ++i) {
-    if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n')) line_starts_.push_back(i + 1);
+  for (const char end : {'\n', '\r'}) {
+    const std::ptrdiff_t sorted = std::ssize(line_starts_);
+    for (std::size_t at = text_.find(end); at != std::string::npos; at = text_.find(end, at + 1)) {
+      if (end == '\n' || text_[at + 1] != '\n') line_starts_.push_back(static_cast<std::uint32_t>(at + 1));
+    }
+    std::ranges::inplace_merge(line_starts_, line_starts_.begin() + sorted);
   }
   std::uint32_t characters = 0;
   for (std::size_t block = 0; block <= text_.size(); block += kBlockBytes) {
@@ -49,6 +57,11 @@ Span SourceText::line_at(std::uint32_t offset) const {
   Span span{line_starts_[line], line + 1 < line_starts_.size() ? line_starts_[line + 1] : Span::whole(text_).end};
   while (!span.empty() && (text_[span.end - 1] == '\n' || text_[span.end - 1] == '\r')) --span.end;
   return span;
+}
+
+const std::vector<Secret>& SourceText::secrets() const {
+  std::call_once(searched_, [this] { secrets_ = find_secrets(text_, quoting_of(name_, text_)); });
+  return secrets_;
 }
 
 Place Place::whole(std::string name, std::string text) {

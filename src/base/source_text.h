@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/secrets.h"
 #include "base/span.h"
 
 namespace viewshed {
@@ -31,6 +32,9 @@ class SourceText {
   /// The line that holds `offset`, without its line break.
   [[nodiscard]] Span line_at(std::uint32_t offset) const;
 
+  /// Those that the text itself shows to be secrets. They are looked for once.
+  [[nodiscard]] const std::vector<Secret>& secrets() const;
+
  private:
   void index() const;
   [[nodiscard]] std::size_t line_index(std::uint32_t offset) const;
@@ -40,6 +44,8 @@ class SourceText {
   std::string text_;
   LineColumn start_;
   mutable std::once_flag indexed_;
+  mutable std::once_flag searched_;
+  mutable std::vector<Secret> secrets_;
   mutable std::vector<std::uint32_t> line_starts_;
   mutable std::vector<std::uint32_t> characters_before_block_;
 };

@@ -6,9 +6,9 @@ namespace viewshed::parser {
 
 Syntax syntax_of_statement(std::string_view text, Span range, const Syntax& syntax) {
   using enum Tok;
-  constexpr TokenSet kHiveObjects = {kTable, kDatabase, kSchema};
-  constexpr TokenSet kOnlyInHive = {kTblproperties, kDbproperties, kSerdeproperties};
-  constexpr TokenSet kEndsSearch = {kEndOfText, kSemicolon, kSelect, kCreate, kAlter, kInvalid};
+  static constexpr TokenSet kHiveObjects = {kTable, kDatabase, kSchema};
+  static constexpr TokenSet kOnlyInHive = {kTblproperties, kDbproperties, kSerdeproperties};
+  static constexpr TokenSet kEndsSearch = {kEndOfText, kSemicolon, kSelect, kCreate, kAlter, kInvalid};
   constexpr Syntax kHiveSyntax{Dialect::kHive};
   if (syntax.dialect != Dialect::kTrino) return syntax;
   Scanner scanner(text, range, syntax);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/words.h"
 #include "parser/tokens/token.h"
 
 namespace viewshed::parser {
@@ -19,7 +20,6 @@ constexpr TokenSet kObjects = {kTable, kView, kDatabase, kSchema, kNamespace, kF
 constexpr TokenSet kVerbs = {kCreate, kAlter, kDrop,   kUse,  kSet,  kGrant, kRevoke, kDeny,
                              kSelect, kWith,  kInsert, kFrom, kLoad, kMerge, kCopy,   kCache};
 
-bool is_word_character(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 
 /// Takes a word off `rest`, with the space after it.
@@ -32,10 +32,6 @@ std::string_view take_word(std::string_view& rest) {
 Tok take_keyword(std::string_view& rest) {
   const std::string_view word = take_word(rest);
   return word.empty() ? kEndOfText : keyword_kind(word);
-}
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view known) { return absl::EqualsIgnoreCase(word, known); });
 }
 
 std::uint32_t trimmed_end(std::string_view text, Span span) {
@@ -51,7 +47,7 @@ bool starts_unannounced(std::string_view text, std::uint32_t at, std::uint32_t e
 
 /// The same within a raw value, which would silently take in any statement.
 bool ends_raw_value(std::string_view text, std::uint32_t at, std::uint32_t end) {
-  constexpr TokenSet kChanges = {kUse, kSet, kGrant, kRevoke, kDeny};
+  static constexpr TokenSet kChanges = {kUse, kSet, kGrant, kRevoke, kDeny};
   std::string_view rest = Span{at, end}.in(text);
   return starts_unannounced(text, at, end) ||
          (!absl::ascii_isspace(text[at]) && starts_line(text, at) && kChanges.has(take_keyword(rest)) &&

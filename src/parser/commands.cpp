@@ -286,8 +286,8 @@ std::optional<ast::Statement> read_plain_command(std::string_view text, Span ran
 
 /// Which of a block's statements run cannot be known, so it passes only if all are harmless.
 ast::Statement read_block(std::string_view text, Span block, const Syntax& syntax, Arena& arena) {
-  constexpr TokenSet kAboutRows = {Tok::kSelect, Tok::kWith,   Tok::kValues, Tok::kFrom, Tok::kInsert,
-                                   Tok::kUpdate, Tok::kDelete, Tok::kMerge,  Tok::kCopy};
+  static constexpr TokenSet kAboutRows = {Tok::kSelect, Tok::kWith,   Tok::kValues, Tok::kFrom, Tok::kInsert,
+                                          Tok::kUpdate, Tok::kDelete, Tok::kMerge,  Tok::kCopy};
   for (const Span statement : statements_in_block(text, block, syntax)) {
     const Token verb = Scanner(text, statement, syntax).next_with_keyword();
     if (kAboutRows.has(verb.kind)) {

@@ -1,7 +1,9 @@
 #include "parser/parser.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 
 #include "parser/athena_ddl.h"
 #include "parser/commands.h"
@@ -17,7 +19,7 @@ namespace {
 
 /// Reserved by Hive, Spark in ANSI mode, Trino or Drill, or read as a function, beyond what our own grammar reserves.
 constexpr std::string_view kReservedElsewhere =
-    " all alter anti any application array authorization bigint binary boolean both cache cast char check collate"
+    "all alter anti any application array authorization bigint binary boolean both cache cast char check collate"
     " collation column commit conf constraint create cross cube current current_catalog current_date current_path"
     " current_role current_schema current_time current_timestamp current_user cursor database date dayofweek deallocate"
     " decimal delete describe double drop end escape exchange execute exists extended external extract fetch filter"
@@ -27,7 +29,7 @@ constexpr std::string_view kReservedElsewhere =
     " overlaps partition percent pivot preceding precision prepare preserve primary procedure qualify range reads"
     " recursive reduce references regexp revoke right rlike rollback rollup row rows semi session_user set skip"
     " smallint some start sync tablesample time timestamp trailing transform trigger trim truncate uescape unbounded"
-    " unique uniquejoin unknown unnest unpivot update user utc_tmestamp values varchar views window ";
+    " unique uniquejoin unknown unnest unpivot update user utc_tmestamp values varchar views window";
 
 std::string_view whole_text(const Place& place) { return place.source ? place.source->text() : std::string_view(); }
 
@@ -117,10 +119,10 @@ std::vector<std::string> parse_name(std::string_view text, const Syntax& syntax)
 }
 
 bool is_plain_name(std::string_view name) {
+  static const absl::flat_hash_set<std::string_view> reserved_elsewhere = absl::StrSplit(kReservedElsewhere, ' ');
   const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
   return !name.empty() && absl::ascii_isalpha(name.front()) && std::ranges::all_of(name, is_plain) &&
-         !kReserved.has(keyword_kind(name)) &&
-         !absl::StrContains(kReservedElsewhere, absl::StrCat(" ", absl::AsciiStrToLower(name), " "));
+         !kReserved.has(keyword_kind(name)) && !reserved_elsewhere.contains(absl::AsciiStrToLower(name));
 }
 
 }  // namespace viewshed::parser

@@ -30,8 +30,8 @@ constexpr std::size_t kFreeRescanBytes = std::size_t{1} << 20U;
 constexpr std::string_view kVerbStarts[] = {"cr", "al", "dr", "gr", "re", "de", "us", "go"};
 
 bool is_beeline_command(std::string_view rest) {
-  constexpr std::string_view kCommands[] = {"!close", "!connect", "!exit", "!outputformat", "!quit", "!record",
-                                            "!run",   "!set",     "!sh"};
+  static constexpr std::string_view kCommands[] = {"!close", "!connect", "!exit", "!outputformat", "!quit", "!record",
+                                                   "!run",   "!set",     "!sh"};
   const std::string_view word = rest.substr(0, rest.substr(0, 16).find_first_of(" \t\r\n;"));
   return std::ranges::find(kCommands, word) != std::end(kCommands);
 }
@@ -182,7 +182,7 @@ class PieceReader {
     if (token.span.size() != 2 || !starts_with_go_line(rest(token)) || !starts_line(text_, token.span.begin)) {
       return false;
     }
-    constexpr TokenSet kContinues = {kComma, kDot, kRightParen, kFrom, kJoin, kWhere, kOn, kAs, kEqual};
+    static constexpr TokenSet kContinues = {kComma, kDot, kRightParen, kFrom, kJoin, kWhere, kOn, kAs, kEqual};
     return count_ == 0 ||
            (!kUnfinished.has(spelled(last_)) &&
             !kContinues.has(Scanner(text_, {token.span.end, range_.end}, syntax_).next_with_keyword().kind));

@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include <algorithm>
+#include <array>
 #include <ostream>
 
 #include "viewshed/engine.h"
@@ -35,10 +37,6 @@ Json json_of(const Lineage::Path& path) {
   Json json = {{"uri", path.uri}};
   set_if_any(json, "location", path.location);
   return json;
-}
-
-Json json_of(const Lineage::Column& column) {
-  return {{"name", column.name}, {"type", column.type}, {"sources", column.sources}, {"influences", column.influences}};
 }
 
 Json json_of(const Coverage::Declined& declined) {
@@ -209,6 +207,42 @@ void write_json(std::ostream& out, const Diff& diff) {
   write_scope(out, diff.hidden, diff.coverage);
 }
 
+namespace {
+
+/// Nearly all of a lineage is plain names. Making each a value of the library's would cost a fifth of a run.
+void append_json(std::string& json, const std::string& text) {
+  static constexpr std::array<bool, 256> kIsPlain = [] {
+    std::array<bool, 256> table{};
+    for (unsigned char c = ' '; c <= '~'; ++c) table[c] = c != '"' && c != '\\';
+    return table;
+  }();
+  if (std::ranges::all_of(text, [](char c) { return kIsPlain[static_cast<unsigned char>(c)]; })) {
+    json.push_back('"');
+    json.append(text).push_back('"');
+  } else {
+    json += dump(text);
+  }
+}
+
+void append_json(std::string& json, const std::vector<std::string>& texts) {
+  json.push_back('[');
+  for (const std::string& text : texts) {
+    if (&text != texts.data()) json.push_back(',');
+    append_json(json, text);
+  }
+  json.push_back(']');
+}
+
+void append_json(std::string& json, const Lineage::Column& column) {
+  append_json(json += R"({"name":)", column.name);
+  append_json(json += R"(,"type":)", column.type);
+  append_json(json += R"(,"sources":)", column.sources);
+  append_json(json += R"(,"influences":)", column.influences);
+  json.push_back('}');
+}
+
+}  // namespace
+
 void write_json(std::ostream& out, const Lineage& lineage) {
   Json json = answer_to(lineage.id, lineage.estate);
   json["reads"] = lineage.reads;
@@ -216,10 +250,15 @@ void write_json(std::ostream& out, const Lineage& lineage) {
   json["paths"] = array_of(lineage.paths);
   set_if_any(json, "unresolved", lineage.unresolved);
   set_if_any(json, "writes", lineage.writes);
-  json["columns"] = array_of(lineage.columns);
-  json["complete"] = lineage.complete;
-  json["errors"] = array_of(lineage.errors);
-  out << dump(json) << '\n';
+  std::string text = dump(json);
+  text.pop_back();
+  text += R"(,"columns":[)";
+  for (const Lineage::Column& column : lineage.columns) {
+    if (&column != lineage.columns.data()) text.push_back(',');
+    append_json(text, column);
+  }
+  out << text << R"(],"complete":)" << (lineage.complete ? "true" : "false") << R"(,"errors":)"
+      << dump(array_of(lineage.errors)) << "}\n";
 }
 
 namespace {

@@ -24,7 +24,6 @@ void set_if_any(Json& object, const char* key, const Value& value) {
 Json json_of(const Position& position);
 Json json_of(const Error& error);
 Json json_of(const Lineage::Path& path);
-Json json_of(const Lineage::Column& column);
 Json json_of(const Admission& admission);
 Json json_of(const AssertionResult& result);
 Json json_of(const Remedy::Statement& statement);

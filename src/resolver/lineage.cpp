@@ -9,16 +9,11 @@
 #include <optional>
 #include <tuple>
 
+#include "base/sorting.h"
 #include "resolver/path_schema.h"
 
 namespace viewshed::resolver {
 namespace {
-
-template <typename Item>
-void sort_unique(std::vector<Item>& items) {
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
-}
 
 /// Nothing for all columns.
 std::optional<std::string_view> assumed_name(const Input& input, std::uint32_t column) {

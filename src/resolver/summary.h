@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -40,7 +41,8 @@ struct Input {
   const catalog::Table* table = nullptr;
   /// A view, or the definition of a SQL function.
   const Summary* view = nullptr;
-  std::optional<PathRead> path;
+  /// Few inputs have one, so it is kept apart.
+  std::shared_ptr<PathRead> path;
   /// With none of the three: the name that the catalog does not have.
   ObjectName missing;
   /// Where it is first named, in the summary's text.

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "base/parallel.h"
+#include "base/sorting.h"
 #include "resolver/binding/inputs.h"
 #include "resolver/columns/column_resolver.h"
 #include "resolver/constants.h"
@@ -250,8 +251,7 @@ std::vector<ObjectName> relations_named_by(const catalog::View& view) {
     names.push_back(object_name(parts, context));
     if (parts.size() == 1 && view.temporary) names.push_back(ObjectName::of(catalog::kTemporaryDatabase, parts[0]));
   }
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  sort_unique(names);
   return names;
 }
 

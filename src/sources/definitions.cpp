@@ -10,19 +10,18 @@
 #include <utility>
 #include <vector>
 
+#include "base/words.h"
 #include "sources/script/words.h"
 
 namespace viewshed::sources {
 namespace {
 
-bool is_word_character(char c) { return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_'; }
-
 /// The first words of what may be a statement, in lower case. `(`, `)`, `,` and `;` are words of their own.
-class Opening {
+class FirstWords {
  public:
   using Choices = std::initializer_list<std::string_view>;
 
-  explicit Opening(std::string_view text) {
+  explicit FirstWords(std::string_view text) {
     constexpr std::size_t kMostWords = 32;
     constexpr std::size_t kMostBytes = 1024;
     const std::string plain = absl::StrReplaceAll(text.substr(0, kMostBytes),
@@ -198,9 +197,9 @@ std::optional<std::size_t> find_definition(std::string_view text) {
     const std::string_view rest = text.substr(begin);
     const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_character));
     const bool is_verb =
-        std::ranges::any_of(Opening::Choices{"create", "alter", "apply", "auto", "grant", "revoke", "deny"},
+        std::ranges::any_of(FirstWords::Choices{"create", "alter", "apply", "auto", "grant", "revoke", "deny"},
                             [&](std::string_view verb) { return absl::EqualsIgnoreCase(word, verb); });
-    if (is_verb && Opening(rest).is_definition()) return begin;
+    if (is_verb && FirstWords(rest).is_definition()) return begin;
     begin += word.size();
   }
   return std::nullopt;
@@ -220,13 +219,12 @@ std::optional<std::size_t> find_path_query(std::string_view text) {
     if (!is_call && !rest.starts_with(".`") && !rest.starts_with(".\\`")) continue;
     std::string_view before = text.substr(at - std::min(at, kReach), std::min(at, kReach));
     const std::string_view source = take_last_word(before);
-    if (is_call ? !script::is_one_of(source, {"read_files", "cloud_files"}) : !script::is_file_format(source)) continue;
+    if (is_call ? !is_one_of(source, {"read_files", "cloud_files"}) : !script::is_file_format(source)) continue;
     // It is a common name for a catalog.
     if (absl::EqualsIgnoreCase(source, "iceberg") && !absl::StrContains(rest.substr(0, kReach), '/')) continue;
     before = before.substr(0, before.find_last_not_of(" \t\r\n\u00A0") + 1);
     const std::string_view keyword = take_last_word(before);
-    if (script::is_one_of(keyword, {"from", "join", "stream"}))
-      return static_cast<std::size_t>(keyword.data() - text.data());
+    if (is_one_of(keyword, {"from", "join", "stream"})) return static_cast<std::size_t>(keyword.data() - text.data());
   }
   return std::nullopt;
 }

@@ -32,4 +32,9 @@ absl::StatusOr<FolderListing> list_folder(const std::filesystem::path& folder);
 /// Ignores case and compares runs of digits by value, so `v2` comes before `V10`.
 bool natural_less(std::string_view a, std::string_view b);
 
+/// The same for two spellings of one path.
+inline std::string normal_path(std::string_view path) {
+  return std::filesystem::path(path).lexically_normal().string();
+}
+
 }  // namespace viewshed::sources

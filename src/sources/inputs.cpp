@@ -23,8 +23,6 @@ std::string extension_of(const std::string& path) {
   return absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
 }
 
-std::string normal_path(const std::string& path) { return std::filesystem::path(path).lexically_normal().string(); }
-
 absl::Status status_of(const Problem& problem) {
   const SourceText& file = *problem.place.source;
   if (problem.place.span.end == 0) return absl::InvalidArgumentError(absl::StrCat(file.name(), ": ", problem.message));

@@ -118,7 +118,7 @@ absl::Status load_estate(EstateInputs& inputs, const LoadOptions& options, Estat
   });
   for (const auto& [path, facts] : inputs.exports) merger.add(std::move(*facts));
   merger.apply_own_grants();
-  replay_scripts(inputs.scripts, estate, report);
+  replay_scripts(inputs.scripts, estate, report, options.threads);
   merger.apply_own_grants();
   std::map<ObjectName, Problem> open_templates;
   for (const auto& [name, table] : estate.tables) {

@@ -73,23 +73,26 @@ class SecretLearner {
   }
 
   void visit(std::string_view /*key*/, const Place& place) {
-    if (!place.source || !seen_.insert(place.source.get()).second) return;
-    texts_.push_back({place.source->text(), quoting_of(place.source->name(), place.source->text())});
+    if (place.source && seen_.insert(place.source.get()).second)
+      texts_.push_back({place.source->text(), place.source.get()});
   }
 
   /// A query is read on its own too, so that a fault elsewhere in its file hides nothing in it.
   void visit(std::string_view /*key*/, const catalog::View& view) { texts_.push_back({view.body.text()}); }
 
   void read_texts(unsigned threads) {
-    parallel_for(texts_.size(), threads,
-                 [this](std::size_t i) { texts_[i].secrets = find_secrets(texts_[i].text, texts_[i].quoting); });
+    parallel_for(texts_.size(), threads, [this](std::size_t i) {
+      Text& each = texts_[i];
+      each.secrets = each.whole != nullptr ? each.whole->secrets() : find_secrets(each.text);
+    });
     for (const Text& each : texts_) known_.learn(each.text, each.secrets);
   }
 
  private:
   struct Text {
     std::string_view text;
-    Quoting quoting = Quoting::kQuoted;
+    /// Null if it is only a part of one.
+    const SourceText* whole = nullptr;
     std::vector<Secret> secrets;
   };
 

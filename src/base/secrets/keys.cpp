@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
 #include "base/secrets.h"
@@ -11,21 +12,57 @@
 namespace viewshed::secrets {
 namespace {
 
+/// In lower case, if it is a letter.
+unsigned char folded_letter(char c) { return static_cast<unsigned char>(c) | 0x20U; }
+
+/// Most texts differ in their last byte, which spares the call.
+bool is_same_word(std::string_view a, std::string_view b) {
+  return a.size() == b.size() &&
+         (a.empty() || (folded_letter(a.back()) == folded_letter(b.back()) && absl::EqualsIgnoreCase(a, b)));
+}
+
 /// These keys end in the name of a storage account.
 bool is_azure_secret(std::string_view key) {
-  if (!absl::StrContains(key, '.') || !absl::StrContainsIgnoreCase(key, "fs.azure.")) return false;
+  constexpr std::size_t kShortest = std::string_view("fs.azure.sas.blob.").size();
+  if (key.size() < kShortest || !(absl::StrContains(key, 'z') || absl::StrContains(key, 'Z')) ||
+      !absl::StrContainsIgnoreCase(key, "fs.azure."))
+    return false;
   const auto has = [key](std::string_view part) { return absl::StrContainsIgnoreCase(key, part); };
   if (has("fs.azure.sas.")) return has(".fixed.token") || (has(".blob.") && !has(".provider"));
   if (has(".oauth2.refresh.token")) return !has(".token.endpoint");
   return has(".account.key.") || has(".oauth2.client.secret") || has(".oauth2.user.password");
 }
 
-/// Nearly every word of a text is turned away here.
+constexpr std::uint32_t packed(std::string_view letters) {
+  std::uint32_t number = 0;
+  for (const char c : letters) number = number << 8U | static_cast<unsigned char>(c);
+  return number;
+}
+
+/// Nearly every word of a text is turned away here, by its last three letters.
 bool may_end_like_a_secret(std::string_view key) {
-  constexpr std::string_view kEndings = "rd wd se ey re et en al fo ss ls ig pw";
-  if (key.size() < 2) return false;
-  const char ending[] = {absl::ascii_tolower(key[key.size() - 2]), absl::ascii_tolower(key.back())};
-  return absl::StrContains(kEndings, std::string_view(ending, sizeof ending));
+  std::uint32_t ending = 0;
+  for (std::size_t at = key.size(), shift = 0; at-- > 0 && shift < 24;) {
+    if (!absl::ascii_isalnum(key[at])) continue;
+    ending |= static_cast<std::uint32_t>(folded_letter(key[at])) << shift;
+    shift += 8;
+  }
+  switch (ending) {
+    case packed("ord"):
+    case packed("swd"):
+    case packed("pwd"):
+    case packed("ase"):
+    case packed("ass"):
+    case packed("ret"):
+    case packed("ial"):
+    case packed("als"):
+    case packed("nfo"):
+    case packed("ure"):
+    case packed("key"):
+    case packed("ken"):
+    case packed("sig"): return absl::ascii_isalpha(key.back());
+    default: return (ending & 0xFFFFU) == packed("pw");
+  }
 }
 
 /// These end in the name of a column, or of a flag.
@@ -62,25 +99,26 @@ bool is_placeholder(std::string_view value) {
 }  // namespace
 
 bool is_any(std::string_view text, Words words) {
-  return std::ranges::any_of(words, [text](std::string_view word) { return absl::EqualsIgnoreCase(text, word); });
+  return std::ranges::any_of(words, [text](std::string_view word) { return is_same_word(text, word); });
 }
 
 bool starts_with_any(std::string_view text, Words starts) {
-  return std::ranges::any_of(starts, [text](std::string_view each) { return absl::StartsWithIgnoreCase(text, each); });
+  return std::ranges::any_of(starts,
+                             [text](std::string_view each) { return is_same_word(text.substr(0, each.size()), each); });
 }
 
 bool ends_with_any(std::string_view text, Words endings) {
-  return std::ranges::any_of(endings, [text](std::string_view each) { return absl::EndsWithIgnoreCase(text, each); });
+  return std::ranges::any_of(endings, [text](std::string_view each) {
+    return text.size() >= each.size() && is_same_word(text.substr(text.size() - each.size()), each);
+  });
 }
 
 bool contains_any(std::string_view text, Words parts) {
   return std::ranges::any_of(parts, [text](std::string_view each) { return absl::StrContainsIgnoreCase(text, each); });
 }
 
-KeyKind classify_key(std::string_view key) {
-  if (is_azure_secret(key) || key.starts_with("DBT_ENV_SECRET")) return KeyKind::kSecret;
-  key = key.substr(0, key.find_last_not_of("0123456789_-") + 1);
-  if (!may_end_like_a_secret(key) || is_about_something_else(key)) return KeyKind::kOrdinary;
+[[gnu::noinline]] static KeyKind classify_by_ending(std::string_view key) {
+  if (is_about_something_else(key)) return KeyKind::kOrdinary;
   std::string letters(key);
   std::erase_if(letters, [](char c) { return !absl::ascii_isalnum(c); });
   if (ends_with_any(letters, {"password", "passwd", "pwd", "passphrase", "authpass", "dbpass", "storepass", "keypass",
@@ -99,6 +137,13 @@ KeyKind classify_key(std::string_view key) {
   }
   return is_any(letters, {"sig"}) || ends_with_any(letters, {"signature"}) ? KeyKind::kSecretInQuery
                                                                            : KeyKind::kOrdinary;
+}
+
+KeyKind classify_key(std::string_view key) {
+  if (is_azure_secret(key) || key.starts_with("DBT_ENV_SECRET")) return KeyKind::kSecret;
+  while (!key.empty() && ((key.back() >= '0' && key.back() <= '9') || key.back() == '_' || key.back() == '-'))
+    key.remove_suffix(1);
+  return may_end_like_a_secret(key) ? classify_by_ending(key) : KeyKind::kOrdinary;
 }
 
 bool is_configuration_key(std::string_view key) {

@@ -18,11 +18,6 @@ bool Scan::is_in_string(std::size_t at, std::string_view quotes) const {
   return std::ranges::any_of(quotes, [line](char quote) { return std::ranges::count(line, quote) % 2 == 1; });
 }
 
-std::size_t Scan::skip_space(std::size_t at) const {
-  while (at < text_.size() && absl::ascii_isspace(text_[at])) ++at;
-  return at;
-}
-
 std::size_t Scan::skip_space_and_comments(std::size_t at) const {
   const std::size_t limit = at + kReach;
   for (at = skip_space(at); at < limit;) {
@@ -124,6 +119,61 @@ bool Scan::is_in_pattern(std::size_t at) const {
 
 void Scan::enter_options(std::size_t open) {
   if (open >= options_end_) options_end_ = end_of_argument(open + 1, ")", kNone);
+}
+
+namespace {
+
+/// By a word's last two bytes: whether any rule may take it for a key, or for a word that it looks for.
+constexpr auto kTellingEndings = [] {
+  constexpr std::string_view kOfKeys = "rd wd se ss et al ls fo re ey en ig pw";
+  constexpr std::string_view kOfOtherWords = "by ke xp er ic in ot";
+  std::array<std::array<bool, 128>, 128> table{};
+  for (auto& after : table) {
+    for (const char last : std::string_view("0123456789_-.")) after[last] = true;
+  }
+  for (const std::string_view list : {kOfKeys, kOfOtherWords}) {
+    for (std::size_t at = 0; at < list.size(); at += 3) {
+      for (const int first : {0, 'A' - 'a'}) {
+        for (const int second : {0, 'A' - 'a'}) table[list[at] + first][list[at + 1] + second] = true;
+      }
+    }
+  }
+  return table;
+}();
+
+/// No rule applies to most words. One that goes by more than an ending needs a long word, a flag, or what follows.
+bool may_matter(const Scan& scan, std::string_view word) {
+  constexpr std::size_t kShortestByItsStart = std::string_view("DBT_ENV_SECRET").size();
+  if (word.size() >= kShortestByItsStart || word.front() == '-') return true;
+  if (word.size() > 1 && kTellingEndings[word[word.size() - 2]][word.back()]) return true;
+  const char next = scan.char_at(scan.end_of(word));
+  return next == ':' || next == '=' || scan.char_at(scan.skip_space(scan.end_of(word))) == '(';
+}
+
+}  // namespace
+
+std::vector<Secret> scan_words(std::string_view text, Quoting quoting) {
+  Scan scan(text, quoting);
+  std::string_view previous;
+  for (std::size_t at = 0; at < text.size();) {
+    if (!in_word(text[at])) {
+      ++at;
+      continue;
+    }
+    const std::size_t begin = at;
+    while (at < text.size() && in_word(text[at])) ++at;
+    const std::string_view word = text.substr(begin, at - begin);
+    if (!may_matter(scan, word)) {
+      previous = word;
+      continue;
+    }
+    examine_shape(scan, word);
+    examine_sql(scan, previous, word);
+    if (begin >= scan.covered()) examine_flag(scan, word);
+    if (begin >= scan.covered()) examine_key(scan, word);
+    if (word.size() != 3 || !is_any(word, {"not"})) previous = word;
+  }
+  return without_overlaps(std::move(scan).found());
 }
 
 }  // namespace viewshed::secrets

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -31,7 +33,7 @@ inline constexpr std::array<bool, 256> kInWord = [] {
 }();
 
 inline bool in_word(char c) { return kInWord[static_cast<unsigned char>(c)]; }
-inline bool is_one_of(char c, std::string_view set) { return set.find(c) != kNone; }
+inline bool is_one_of(char c, std::string_view set) { return std::ranges::count(set, c) > 0; }
 inline bool is_digits(std::string_view text) { return text.find_first_not_of("0123456789") == kNone; }
 
 /// A text, the ways to look around in it, and what was found so far. Every `string_view` is a part of the text.
@@ -58,7 +60,10 @@ class Scan {
   /// Whether one of `quotes` is open at `at`, as far as its line shows.
   [[nodiscard]] bool is_in_string(std::size_t at, std::string_view quotes = "'\"") const;
 
-  [[nodiscard]] std::size_t skip_space(std::size_t at) const;
+  [[nodiscard]] std::size_t skip_space(std::size_t at) const {
+    while (at < text_.size() && absl::ascii_isspace(text_[at])) ++at;
+    return at;
+  }
   [[nodiscard]] std::size_t skip_space_and_comments(std::size_t at) const;
 
   /// What stands between the quote at `at` and its partner, or else the end of the line. The quote may follow a letter,
@@ -99,7 +104,11 @@ class Scan {
   std::size_t options_end_ = 0;
 };
 
-// Each of these is called for every word.
+/// Tokens that their issuers make recognisable: Databricks, GitHub, Slack, and JSON Web Tokens.
+bool has_token_shape(std::string_view word);
+
+/// Calls the four below for every word.
+std::vector<Secret> scan_words(std::string_view text, Quoting quoting);
 
 /// Credentials in URIs, and keys and tokens of a known form.
 void examine_shape(Scan& scan, std::string_view word);

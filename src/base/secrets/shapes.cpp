@@ -7,15 +7,6 @@
 namespace viewshed::secrets {
 namespace {
 
-/// Tokens that their issuers make recognisable: Databricks, GitHub, Slack, and JSON Web Tokens.
-bool has_token_shape(std::string_view word) {
-  if (word.size() < kShortestShapedToken) return false;
-  if (word.starts_with("dapi")) return word.substr(4, 32).find_first_not_of("0123456789abcdef") == kNone;
-  if (word.starts_with("eyJ")) return absl::StrContains(word, ".eyJ") && std::ranges::count(word, '.') == 2;
-  return word.starts_with("ghp_") || word.starts_with("github_pat_") || word.starts_with("xoxb-") ||
-         word.starts_with("xoxp-");
-}
-
 void examine_authority(Scan& scan, std::string_view scheme, std::string_view uri) {
   const std::string_view authority = uri.substr(0, uri.find('/'));
   const std::size_t colon = authority.find(':');
@@ -79,6 +70,14 @@ void examine_azure_key(Scan& scan, std::string_view word) {
 }
 
 }  // namespace
+
+bool has_token_shape(std::string_view word) {
+  if (word.size() < kShortestShapedToken) return false;
+  if (word.starts_with("dapi")) return word.substr(4, 32).find_first_not_of("0123456789abcdef") == kNone;
+  if (word.starts_with("eyJ")) return absl::StrContains(word, ".eyJ") && std::ranges::count(word, '.') == 2;
+  return word.starts_with("ghp_") || word.starts_with("github_pat_") || word.starts_with("xoxb-") ||
+         word.starts_with("xoxp-");
+}
 
 void examine_shape(Scan& scan, std::string_view word) {
   if (has_token_shape(word)) scan.add(word, std::string(kUnnamedSecret));

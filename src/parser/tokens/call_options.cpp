@@ -89,11 +89,11 @@ std::size_t length_of(const Phrase& phrase, std::span<const Token> rest, std::st
 
 void simplify_call_options(Tokens& tokens, std::string_view text) {
   using enum Tok;
-  constexpr TokenSet kEndsValue =
+  static constexpr TokenSet kEndsValue =
       kIdentifiers | TokenSet{kString, kNumber, kNull, kTrue, kFalse, kRightParen, kRightBracket, kJsonNested};
   // A column may be called `key`; these cannot go on from one.
-  constexpr TokenSet kStartsKey = kIdentifiers | TokenSet{kString, kCase, kLeftParen};
-  constexpr TokenSet kBeforeRelation = {kFrom, kJoin, kComma, kLeftParen};
+  static constexpr TokenSet kStartsKey = kIdentifiers | TokenSet{kString, kCase, kLeftParen};
+  static constexpr TokenSet kBeforeRelation = {kFrom, kJoin, kComma, kLeftParen};
   std::vector<Lists> calls = {0};
   std::size_t kept = 0;
   bool after_value = false;

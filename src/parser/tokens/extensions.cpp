@@ -9,15 +9,15 @@ namespace viewshed::parser {
 namespace {
 
 bool is_hint_word(std::string_view word) {
-  constexpr std::string_view kHints[] = {"broadcast", "clustered", "noclustered", "noshuffle", "shuffle"};
+  static constexpr std::string_view kHints[] = {"broadcast", "clustered", "noclustered", "noshuffle", "shuffle"};
   return std::ranges::any_of(kHints, [word](std::string_view hint) { return absl::EqualsIgnoreCase(word, hint); });
 }
 
 /// How many tokens at the start of `rest` are a hint, where `previous` stands before them.
 std::size_t hint_length(Tok previous, std::span<const Token> rest, std::string_view text) {
   using enum Tok;
-  constexpr TokenSet kOpensSelectList = {kSelect, kDistinct, kAll};
-  constexpr TokenSet kStartsItem = kIdentifiers | TokenSet{kStar, kCase, kNumber, kString, kLeftParen};
+  static constexpr TokenSet kOpensSelectList = {kSelect, kDistinct, kAll};
+  static constexpr TokenSet kStartsItem = kIdentifiers | TokenSet{kStar, kCase, kNumber, kString, kLeftParen};
   if (rest[0].kind == kWord) {
     const bool is_hint = kOpensSelectList.has(previous) && kStartsItem.has(rest[1].kind) &&
                          absl::EqualsIgnoreCase(rest[0].span.in(text), "straight_join");
@@ -37,7 +37,7 @@ Tok role_of_verb(const Tokens& tokens) {
   if (verb != kCreate && verb != kAlter && verb != kDrop) return verb;
   if (verb == kCreate && kind(1) == kFlow) return kFlowCreate;
   if (verb != kAlter && kind(verb == kCreate && kind(1) == kOr ? 3 : 1) == kPolicy) return kPolicyVerb;
-  constexpr TokenSet kGoverned = {kCatalog, kVolume, kStorage, kCredential, kShare};
+  static constexpr TokenSet kGoverned = {kCatalog, kVolume, kStorage, kCredential, kShare};
   if (!kGoverned.has(kind(1)) && (kind(1) != kExternal || (kind(2) != kVolume && kind(2) != kLocation))) return verb;
   return verb == kCreate ? kGovernedCreate : (verb == kAlter ? kGovernedAlter : kGovernedDrop);
 }
@@ -47,7 +47,7 @@ Tok role_of_verb(const Tokens& tokens) {
 void mark_extensions(Tokens& tokens) {
   using enum Tok;
   if (!tokens.empty()) tokens.front().kind = role_of_verb(tokens);
-  constexpr TokenSet kBeforeName = {kDot, kAs, kLeftParen, kComma, kWatermark};
+  static constexpr TokenSet kBeforeName = {kDot, kAs, kLeftParen, kComma, kWatermark};
   Token* keys = nullptr;
   Token* watermark = nullptr;
   Tok previous = kEndOfText;

@@ -2,15 +2,12 @@
 
 #include <absl/strings/match.h>
 
+#include "base/words.h"
 #include "parser/tokens/literals.h"
 #include "parser/tree/builder.h"
 
 namespace viewshed::parser {
 namespace {
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view known) { return absl::EqualsIgnoreCase(word, known); });
-}
 
 std::string_view bare_word(const ast::Expr& expr) {
   const auto* column = expr.as<ast::ColumnRef>();

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "base/words.h"
 #include "resolver/binding/uri_scan.h"
 #include "resolver/constants.h"
 #include "resolver/typing/typing.h"
@@ -14,37 +15,33 @@
 namespace viewshed::resolver {
 namespace {
 
-bool is_any_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(names, [name](std::string_view other) { return absl::EqualsIgnoreCase(name, other); });
-}
-
 bool calls_java(std::string_view name) {
-  return is_any_of(name, {"reflect", "reflect2", "java_method", "try_reflect"});
+  return is_one_of(name, {"reflect", "reflect2", "java_method", "try_reflect"});
 }
 
 /// Hive runs the query that their first argument holds.
-bool runs_query(std::string_view name) { return is_any_of(name, {"get_splits", "get_llap_splits"}); }
+bool runs_query(std::string_view name) { return is_one_of(name, {"get_splits", "get_llap_splits"}); }
 
 bool reads_files(std::string_view name) {
-  return is_any_of(name,
+  return is_one_of(name,
                    {"read_files", "cloud_files", "read_statestore", "read_state_metadata", "table_changes_by_path"});
 }
 
 /// Their first argument is a string: a table's name or, for most of them, its path.
 bool reads_changes(std::string_view name) {
-  return is_any_of(name, {"table_changes", "hudi_table_changes", "hudi_table_changes_by_path", "hudi_query",
+  return is_one_of(name, {"table_changes", "hudi_table_changes", "hudi_table_changes_by_path", "hudi_query",
                           "hudi_query_timeline", "hudi_filesystem_view", "hudi_metadata", "hudi_vector_search"});
 }
 
 /// Trino's `system.table_changes(schema, table, …)`, for Iceberg and Delta.
 bool is_trino_changes(std::span<const std::string> name, const BoundText& text) {
   const std::size_t size = name.size();
-  return text.syntax.dialect == Dialect::kTrino && (size == 2 || size == 3) && is_any_of(name[size - 2], {"system"}) &&
-         is_any_of(name.back(), {"table_changes"});
+  return text.syntax.dialect == Dialect::kTrino && (size == 2 || size == 3) && is_one_of(name[size - 2], {"system"}) &&
+         is_one_of(name.back(), {"table_changes"});
 }
 
 bool reads_other_system(std::string_view name) {
-  return is_any_of(name, {"read_kafka", "read_kinesis", "read_pubsub", "read_pulsar", "remote_query", "event_log",
+  return is_one_of(name, {"read_kafka", "read_kinesis", "read_pubsub", "read_pulsar", "remote_query", "event_log",
                           "vector_search", "cloud_files_state"});
 }
 
@@ -59,7 +56,7 @@ bool runs_unseen_code(const catalog::Function& function) {
 
 /// In lower case, if it may be that of a built-in function; else empty.
 std::string builtin_name(std::span<const std::string> name) {
-  const bool may_be_builtin = name.size() == 1 || (name.size() > 1 && is_any_of(name[name.size() - 2], {"builtin"}));
+  const bool may_be_builtin = name.size() == 1 || (name.size() > 1 && is_one_of(name[name.size() - 2], {"builtin"}));
   return may_be_builtin ? absl::AsciiStrToLower(name.back()) : "";
 }
 
@@ -188,11 +185,11 @@ std::uint32_t CallBinder::read_files(const ast::Call& call, const std::string& f
   PathRead read{.uri = std::move(*path), .format = function, .recursive = true};
   for (const ast::Expr* argument : call.arguments) {
     const auto* option = argument->as<ast::Named>();
-    if (option == nullptr || is_any_of(option->name.text, {"recursiveFileLookup"})) continue;
+    if (option == nullptr || is_one_of(option->name.text, {"recursiveFileLookup"})) continue;
     const std::string value = constant_text(*option->value).value_or("");
-    if (!is_any_of(option->name.text, {"format"})) {
+    if (!is_one_of(option->name.text, {"format"})) {
       apply_option(read, option->name.text, value);
-    } else if (is_any_of(value, {"binaryFile", "text"})) {
+    } else if (is_one_of(value, {"binaryFile", "text"})) {
       read.format = value;
     } else {
       read.given_format = absl::AsciiStrToLower(value);

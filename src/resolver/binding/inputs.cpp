@@ -21,7 +21,7 @@ constexpr auto kFileFormats =
     std::to_array<std::string_view>({"avro", "binaryfile", "csv", "delta", "hudi", "iceberg", "image", "json", "libsvm",
                                      "orc", "parquet", "text", "xml"});
 
-bool is_one_of(std::string_view word, std::span<const std::string_view> words) {
+bool is_listed_in(std::string_view word, std::span<const std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
 
@@ -191,7 +191,7 @@ std::optional<PathRead> InputList::as_path(std::span<const std::string> parts, b
     return read;
   }
   std::string format = short_format(prefix);
-  if (!looks_like_path(path) && !(last_is_quoted && is_one_of(format, kFileFormats))) return std::nullopt;
+  if (!looks_like_path(path) && !(last_is_quoted && is_listed_in(format, kFileFormats))) return std::nullopt;
   return PathRead{.uri = path, .format = std::move(format)};
 }
 
@@ -208,7 +208,7 @@ std::uint32_t InputList::add_path(PathRead read, Span span) {
   if (!unknown.empty()) read.location.unknown = std::move(unknown);
   read.tables = catalog_.tables_overlapping(read.location);
   Input input{.span = span, .assumed_columns = borrowed_schema(read)};
-  input.path = std::move(read);
+  input.path = std::make_shared<PathRead>(std::move(read));
   return entry->second = append(std::move(input));
 }
 

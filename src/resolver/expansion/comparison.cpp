@@ -58,7 +58,7 @@ std::optional<Problem> difference_in_hive(const catalog::View& view, const ViewG
                    view.place};
   };
   Rewrite rewrite(bind(view, graph.catalog()), graph, kHive);
-  if (std::ranges::any_of(rewrite.text().summary.inputs, [](const Input& input) { return input.path.has_value(); }))
+  if (std::ranges::any_of(rewrite.text().summary.inputs, [](const Input& input) { return input.path != nullptr; }))
     return differs(kReadByPath);
   rewrite.make_self_contained();
   const std::string sql = text_of(rewrite.edits().apply(query_of(*rewrite.text().parsed.statement)->span));

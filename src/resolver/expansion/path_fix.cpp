@@ -49,7 +49,7 @@ std::optional<std::vector<std::string>> equal_partitions(const PathRead& read, c
 bool has_tables_reader(const PathRead& read, const catalog::Table& table) {
   const catalog::Storage& storage = table.storage;
   const std::string& format = read.given_format.empty() ? read.format : read.given_format;
-  constexpr std::array kSelfDescribing = {"parquet", "orc", "avro", "delta", "iceberg"};
+  static constexpr std::array kSelfDescribing = {"parquet", "orc", "avro", "delta", "iceberg"};
   const bool is_parsed_alike =
       storage.is_data_source || std::ranges::find(kSelfDescribing, format) != kSelfDescribing.end();
   // Drill and read_files, given no format, find that of the files. A Delta table's files are not its rows.

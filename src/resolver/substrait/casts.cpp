@@ -4,15 +4,14 @@
 
 #include "resolver/substrait/rules.h"
 #include "resolver/typing/decimal.h"
+#include "resolver/typing/kinds.h"
 
 namespace viewshed::resolver::substrait {
 namespace {
 
 using enum Builder::OnFailure;
 
-int bits_in(const Type& integer) { return 8 << (static_cast<int>(integer.kind()) - static_cast<int>(Kind::kTinyInt)); }
-
-std::int64_t greatest_of(const Type& integer) { return INT64_MAX >> (64 - bits_in(integer)); }
+std::int64_t greatest_of(const Type& integer) { return INT64_MAX >> (64 - bits_of(integer)); }
 
 /// A whole number cut to the bits of a narrower type, as Java does it.
 Value wrapped(Builder& builder, const Value& value, const Type& type) {

@@ -15,8 +15,8 @@ namespace {
 
 /// These go by the order alone, and take no frame.
 bool ranks(std::string_view function) {
-  constexpr std::array kNames = {"row_number", "rank",  "dense_rank", "percent_rank",
-                                 "cume_dist",  "ntile", "lag",        "lead"};
+  static constexpr std::array kNames = {"row_number", "rank",  "dense_rank", "percent_rank",
+                                        "cume_dist",  "ntile", "lag",        "lead"};
   return std::ranges::find(kNames, function) != kNames.end();
 }
 

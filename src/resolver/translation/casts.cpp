@@ -7,6 +7,7 @@
 
 #include "resolver/translation/dates.h"
 #include "resolver/typing/decimal.h"
+#include "resolver/typing/kinds.h"
 
 namespace viewshed::resolver::translation {
 namespace {
@@ -16,8 +17,6 @@ constexpr Forms kSameCast{"=", "=", "="};
 const Type kText(Kind::kString);
 /// With more, Spark may print a decimal with an exponent.
 constexpr int kMostPlainPlaces = 6;
-
-int bits_of(const Type& integer) { return 8 << (static_cast<int>(integer.kind()) - static_cast<int>(Kind::kTinyInt)); }
 
 bool fits(std::int64_t value, const Type& integer) {
   const int bits = bits_of(integer);

@@ -43,8 +43,8 @@ Sql write_last_day(Writer& writer, Sqls& arguments, const Type& type) {
 }
 
 Sql write_next_day(Writer& writer, Sqls& arguments, const Type& type) {
-  constexpr std::array<std::string_view, 7> kDays = {"MONDAY", "TUESDAY",  "WEDNESDAY", "THURSDAY",
-                                                     "FRIDAY", "SATURDAY", "SUNDAY"};
+  static constexpr std::array<std::string_view, 7> kDays = {"MONDAY", "TUESDAY",  "WEDNESDAY", "THURSDAY",
+                                                            "FRIDAY", "SATURDAY", "SUNDAY"};
   const std::string name = absl::AsciiStrToUpper(*arguments[1].string_value());
   const auto* day = std::ranges::find_if(kDays, [&](std::string_view each) {
     return name == each || name == each.substr(0, 2) || name == each.substr(0, 3);
@@ -100,12 +100,13 @@ Sql write_unix_timestamp(Writer& writer, Sqls& arguments, const Type& type) {
 template <bool kFromUtc>
 Sql write_zone_shift(Writer& writer, Sqls& arguments, const Type& type) {
   // Hive takes a name that it does not know for UTC. Trino lacks Java's short ones.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kShortNames = {{{"PST", "America/Los_Angeles"},
-                                                                                         {"MST", "-07:00"},
-                                                                                         {"CST", "America/Chicago"},
-                                                                                         {"EST", "-05:00"},
-                                                                                         {"IST", "Asia/Kolkata"},
-                                                                                         {"JST", "Asia/Tokyo"}}};
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kShortNames = {
+      {{"PST", "America/Los_Angeles"},
+       {"MST", "-07:00"},
+       {"CST", "America/Chicago"},
+       {"EST", "-05:00"},
+       {"IST", "Asia/Kolkata"},
+       {"JST", "Asia/Tokyo"}}};
   const std::string zone = arguments[1].string_value().value_or("");
   const auto* known = std::ranges::find(kShortNames, zone, &std::pair<std::string_view, std::string_view>::first);
   if (known != kShortNames.end()) {
@@ -123,7 +124,8 @@ Sql write_zone_shift(Writer& writer, Sqls& arguments, const Type& type) {
 }
 
 Sql write_extract(Writer& writer, Sqls& arguments, const Type& type) {
-  constexpr std::array kUnits = {"year", "quarter", "month", "day", "dayofweek", "hour", "minute", "week", "second"};
+  static constexpr std::array kUnits = {"year", "quarter", "month", "day",   "dayofweek",
+                                        "hour", "minute",  "week",  "second"};
   const std::string unit = absl::AsciiStrToLower(*arguments[0].string_value());
   const bool is_whole =
       is_integral(type) && (!writer.is_from(kFromTrino | kFromDrill) || (unit != "dayofweek" && unit != "week"));

@@ -116,7 +116,8 @@ Sql follow(Writer& writer, const Rule& rule, std::string_view letters, std::stri
 }
 
 bool is_left_to_drill(std::string_view name) {
-  constexpr std::array kNested = {"array", "map", "struct", "named_struct", "create_union", "reflect", "java_method"};
+  static constexpr std::array kNested = {"array",        "map",     "struct",     "named_struct",
+                                         "create_union", "reflect", "java_method"};
   const Builtin* in_hive = find_builtin(name, Dialect::kHive);
   return find_builtin(name, Dialect::kDrill) != nullptr ||
          (in_hive != nullptr && in_hive->role == Builtin::Role::kScalar &&

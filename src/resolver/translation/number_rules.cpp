@@ -133,9 +133,9 @@ enum class Shift : std::uint8_t { kLeft, kRight, kRightUnsigned };
 /// Java shifts by the low bits of the count.
 template <Shift kShift>
 Sql write_shift(Writer& writer, Sqls& arguments, const Type& type) {
-  constexpr std::array<Forms, 3> kForms = {{{"shiftleft($*)", "bitwise_left_shift($*)"},
-                                            {"shiftright($*)", "bitwise_right_shift_arithmetic($*)"},
-                                            {"shiftrightunsigned($*)", "bitwise_right_shift($*)"}}};
+  static constexpr std::array<Forms, 3> kForms = {{{"shiftleft($*)", "bitwise_left_shift($*)"},
+                                                   {"shiftright($*)", "bitwise_right_shift_arithmetic($*)"},
+                                                   {"shiftrightunsigned($*)", "bitwise_right_shift($*)"}}};
   if (writer.to_trino()) {
     const std::int64_t mask = type.kind() == Kind::kBigInt ? 63 : 31;
     const std::optional<std::int64_t> count = arguments[1].integer_value();

@@ -250,7 +250,7 @@ Sql write_interval(Writer& writer, const ast::Interval& interval, const Sqls& va
     if (!is_plain) return writer.decline();
     return {absl::StrCat("INTERVAL '", *text, "' ", unit, " TO ", absl::AsciiStrToUpper(interval.units[1])), type};
   }
-  constexpr std::array kUnits = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};
+  static constexpr std::array kUnits = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};
   if (std::ranges::find(kUnits, unit) == kUnits.end()) return writer.decline();
   std::int64_t count = values[0].integer_value().value_or(0);
   const bool is_constant = values[0].integer_value() || (text && absl::SimpleAtoi(*text, &count));

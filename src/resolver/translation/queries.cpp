@@ -152,7 +152,7 @@ Sql Translator::write_over_outputs(const Expr& key, const Relation& order, const
 std::string Translator::write_order(const Relation& relation, const Relation::Order& order, const Sqls& values,
                                     const Query& query, bool is_distinct) {
   using Clause = ast::SortKey::Clause;
-  constexpr std::array kWords = {"ORDER BY", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY"};
+  static constexpr std::array kWords = {"ORDER BY", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY"};
   const bool is_limited = order.limit != nullptr || order.offset != nullptr;
   if (is_limited && order.keys.empty() && !writer_.to_spark() && is_ordered(*order.input, text_.summary)) {
     decline_relation("a LIMIT over the order of a subquery or view", relation.span,

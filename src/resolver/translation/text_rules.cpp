@@ -138,7 +138,7 @@ bool masks_all_with_x(std::span<const Sql> letters) {
 
 /// Only the first day of the first month, with the year kept.
 Sql write_date_mask(Writer& writer, Sqls& arguments, const Type& type) {
-  constexpr std::array<std::int64_t, 3> kDayMonthYear = {1, 0, -1};
+  static constexpr std::array<std::int64_t, 3> kDayMonthYear = {1, 0, -1};
   if (type.kind() != Kind::kDate ||
       !std::ranges::equal(std::span(arguments).last(3), kDayMonthYear, {}, &Sql::integer_value))
     return writer.decline_for(arguments);

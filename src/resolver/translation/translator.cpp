@@ -18,7 +18,7 @@ namespace {
 
 /// The words of a text, without its qualifiers and without those that change nothing.
 std::vector<std::string> words_in(const Place& text, const Syntax& syntax) {
-  constexpr std::array kIdle = {"as", "inner", "outer", "asc"};
+  static constexpr std::array kIdle = {"as", "inner", "outer", "asc"};
   std::vector<std::string> words;
   for (const parser::Lexeme& lexeme : parser::lex(text, syntax)) {
     const std::string word = absl::AsciiStrToLower(text.at(lexeme.span).text());

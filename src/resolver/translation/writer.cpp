@@ -28,8 +28,8 @@ void outside_strings(std::string_view form, absl::FunctionRef<void(std::size_t)>
 bool is_delimited(std::string_view before, std::string_view after) {
   before = absl::StripTrailingAsciiWhitespace(before);
   after = absl::StripLeadingAsciiWhitespace(after);
-  constexpr std::array kOpeners = {"(", ",", "[", "->", "$!", " WHEN", " THEN", " ELSE", " FROM", " FOR"};
-  constexpr std::array kClosers = {")", ",", "]", "AS ", "THEN ", "ELSE ", "END", "WHEN ", "FROM ", "FOR "};
+  static constexpr std::array kOpeners = {"(", ",", "[", "->", "$!", " WHEN", " THEN", " ELSE", " FROM", " FOR"};
+  static constexpr std::array kClosers = {")", ",", "]", "AS ", "THEN ", "ELSE ", "END", "WHEN ", "FROM ", "FOR "};
   return (before.empty() || std::ranges::any_of(kOpeners, [&](const char* word) { return before.ends_with(word); })) &&
          (after.empty() || std::ranges::any_of(kClosers, [&](const char* word) { return after.starts_with(word); }));
 }

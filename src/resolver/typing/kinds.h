@@ -48,4 +48,8 @@ inline Type with_children(const Type& model, std::vector<catalog::Field> childre
   return model.kind() == Kind::kStruct ? Type::structure(std::move(children)) : Type::union_of(std::move(children));
 }
 
+inline int bits_of(const catalog::Type& integer) {
+  return 8 << (static_cast<int>(integer.kind()) - static_cast<int>(catalog::Type::Kind::kTinyInt));
+}
+
 }  // namespace viewshed::resolver

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "sources/files.h"
 #include "sources/formats/json.h"
 
 namespace viewshed::sources::code {
@@ -41,8 +42,6 @@ std::vector<std::filesystem::path> places_of(std::string_view path, const std::f
 }
 
 }  // namespace
-
-std::string normal_path(std::string_view path) { return std::filesystem::path(path).lexically_normal().string(); }
 
 std::optional<InputFile> open_included(const InputFile& run, std::string_view caller, std::string_view arguments) {
   const std::string_view path = path_among(arguments);

@@ -8,9 +8,6 @@
 
 namespace viewshed::sources::code {
 
-/// The same for two spellings of one path.
-std::string normal_path(std::string_view path);
-
 /// The notebook that `%run arguments` names in the file `caller`. Nothing if it is not among the sources of `run`.
 std::optional<InputFile> open_included(const InputFile& run, std::string_view caller, std::string_view arguments);
 

@@ -9,6 +9,7 @@
 
 #include "sources/code/code_limits.h"
 #include "sources/code/included.h"
+#include "sources/files.h"
 
 namespace viewshed::sources::code {
 namespace {

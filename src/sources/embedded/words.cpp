@@ -8,10 +8,6 @@
 
 namespace viewshed::sources::embedded {
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [word](std::string_view known) { return absl::EqualsIgnoreCase(word, known); });
-}
-
 bool mentions(std::string_view text, std::initializer_list<std::string_view> parts) {
   const std::string lower = absl::AsciiStrToLower(text);
   return std::ranges::any_of(parts, [&lower](std::string_view part) { return absl::StrContains(lower, part); });

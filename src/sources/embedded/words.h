@@ -3,10 +3,11 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "base/words.h"
+
 namespace viewshed::sources::embedded {
 
 /// In any letter case.
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 
 /// Whether one of `parts`, which are in lower case, is somewhere in `text`, in any letter case.
 bool mentions(std::string_view text, std::initializer_list<std::string_view> parts);

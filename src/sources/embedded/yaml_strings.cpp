@@ -179,7 +179,7 @@ class StringFinder {
 
 bool is_yaml_with_sql(const InputFile& file) {
   // The words of a named query may be spread over the items of a !Join.
-  return embedded::is_one_of(file.extension, {".yml", ".yaml"}) &&
+  return is_one_of(file.extension, {".yml", ".yaml"}) &&
          (find_definition(file.text.text()) || find_path_query(file.text.text()) ||
           absl::StrContains(file.text.text(), "AWS::Athena::NamedQuery"));
 }

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/words.h"
 #include "parser/parser.h"
 #include "sources/exports/hive_grants.h"
 
@@ -25,10 +26,6 @@ constexpr std::string_view kMetastoreProperty = "'transient_lastDdlTime'";
 constexpr std::string_view kSparkProperty = "'transient_lastDdlTime' = ";
 
 using Words = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view word, Words words) {
-  return std::ranges::any_of(words, [word](std::string_view known) { return absl::EqualsIgnoreCase(word, known); });
-}
 
 bool starts_with_any(std::string_view line, Words prefixes) {
   return std::ranges::any_of(prefixes, [line](std::string_view prefix) { return line.starts_with(prefix); });
@@ -57,7 +54,7 @@ std::string_view without_framing(std::string_view line) {
 bool is_rule(std::string_view line) { return line.starts_with("+-") && line.find_first_not_of("+- ") == kNone; }
 
 bool is_ddl_header(std::string_view line) {
-  return is_among(without_framing(line), {"createtab_stmt", "createdb_stmt"});
+  return is_one_of(without_framing(line), {"createtab_stmt", "createdb_stmt"});
 }
 
 struct Definition {
@@ -68,13 +65,13 @@ struct Definition {
 /// What the row starts to define, if anything. Hive 4 follows a table with an ALTER for each constraint.
 std::optional<Definition> definition_in(std::string_view line) {
   std::string_view rest = without_framing(line);
-  if (!is_among(take_word(rest), {"CREATE", "ALTER"})) return std::nullopt;
+  if (!is_one_of(take_word(rest), {"CREATE", "ALTER"})) return std::nullopt;
   std::string_view word = take_word(rest);
-  while (is_among(word, {"EXTERNAL", "TEMPORARY", "TRANSACTIONAL", "MANAGED", "MATERIALIZED", "OR", "REPLACE"})) {
+  while (is_one_of(word, {"EXTERNAL", "TEMPORARY", "TRANSACTIONAL", "MANAGED", "MATERIALIZED", "OR", "REPLACE"})) {
     word = take_word(rest);
   }
-  if (!is_among(word, {"TABLE", "VIEW", "DATABASE"})) return std::nullopt;
-  return Definition{is_among(word, {"VIEW"}), take_word(rest)};
+  if (!is_one_of(word, {"TABLE", "VIEW", "DATABASE"})) return std::nullopt;
+  return Definition{is_one_of(word, {"VIEW"}), take_word(rest)};
 }
 
 /// What was typed, if the line is a prompt.
@@ -87,13 +84,13 @@ std::optional<std::string_view> command_in(std::string_view line) {
   const bool is_connection = !prompt.empty() && absl::ascii_isdigit(static_cast<unsigned char>(prompt[0])) &&
                              absl::StrContains(prompt.substr(0, 12), ": jdbc:");
   // The other prompts could also be the start of a comparison.
-  const bool is_plain = (is_among(prompt, {"", "hive", "beeline", "spark-sql"}) || prompt.starts_with("hive (")) &&
-                        is_among(take_word(rest), {"SHOW", "USE", "SET"});
+  const bool is_plain = (is_one_of(prompt, {"", "hive", "beeline", "spark-sql"}) || prompt.starts_with("hive (")) &&
+                        is_one_of(take_word(rest), {"SHOW", "USE", "SET"});
   return is_connection || is_plain || prompt.starts_with(". . ") ? std::optional(command) : std::nullopt;
 }
 
 bool starts_change(std::string_view text) {
-  return is_among(take_word(text), {"CREATE", "ALTER", "DROP", "GRANT", "REVOKE", "DENY"});
+  return is_one_of(take_word(text), {"CREATE", "ALTER", "DROP", "GRANT", "REVOKE", "DENY"});
 }
 
 bool is_failure(std::string_view line) { return starts_with_any(line, {"Error: ", "FAILED: "}); }
@@ -251,7 +248,7 @@ class OutputReader {
                            place_of(line), ProblemCode::kUnsupported);
       }
       std::string_view words = command_;
-      if (is_among(take_word(words), {"USE"})) database_ = absl::StrReplaceAll(take_word(words), {{"`", ""}});
+      if (is_one_of(take_word(words), {"USE"})) database_ = absl::StrReplaceAll(take_word(words), {{"`", ""}});
     } else if (is_failure(line)) {
       start(State::kUnusedResult, line);
       reading_.add_error("a statement of the export failed, so what it would have printed is missing", place_of(line),
@@ -271,7 +268,7 @@ class OutputReader {
 
   /// A header of one word could also be a line of a view.
   [[nodiscard]] bool is_lone_header(std::string_view line, Words columns) const {
-    return state_ != State::kStatement && is_among(without_framing(line), columns);
+    return state_ != State::kStatement && is_one_of(without_framing(line), columns);
   }
 
   void start(State state, std::string_view line) {
@@ -343,7 +340,7 @@ class OutputReader {
   /// For a name that was printed without its database.
   [[nodiscard]] std::string database_asked_for() const {
     std::string_view words = command_;
-    const bool asks = is_among(take_word(words), {"SHOW"}) && is_among(take_word(words), {"CREATE"});
+    const bool asks = is_one_of(take_word(words), {"SHOW"}) && is_one_of(take_word(words), {"CREATE"});
     take_word(words);
     const std::vector<std::string> parts = absl::StrSplit(absl::StrReplaceAll(take_word(words), {{"`", ""}}), '.');
     return asks && parts.size() > 1 ? parts[parts.size() - 2] : database_;

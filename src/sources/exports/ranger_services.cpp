@@ -70,6 +70,9 @@ void read_definition(const Value& definition, const InputFile& file, Reading& re
           service.implications.push_back({absl::AsciiStrToLower(access["name"].text), std::move(implied)});
       }
     }
+    for (const Value& kind : definition["dataMaskDef"]["maskTypes"].children) {
+      if (service.type == "hive") service.mask_kinds.push_back({kind["name"].text, kind["transformer"].text});
+    }
     const Value& denies = definition["options"]["enableDenyAndExceptionsInPolicies"];
     service.only_allows = !denies.is_null() && !denies.is_true();
   }

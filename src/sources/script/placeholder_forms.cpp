@@ -3,6 +3,7 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <array>
 
 #include "sources/script/placeholders.h"
 #include "sources/script/words.h"
@@ -67,6 +68,12 @@ std::size_t arguments_length(std::string_view rest) {
   return first.starts_with('\'') || first.starts_with('"') ? close + 1 : 0;
 }
 
+constexpr std::array<bool, 256> kStartsForm = [] {
+  std::array<bool, 256> table{};
+  for (const unsigned char c : std::string_view("${:(")) table[c] = true;
+  return table;
+}();
+
 std::optional<Placeholder> form_at(std::string_view text, std::size_t at) {
   using enum Placeholder::Form;
   const std::string_view before = text.substr(0, at);
@@ -102,8 +109,12 @@ std::vector<Placeholder> find_placeholder_forms(std::string_view text, Dialect d
   std::vector<Placeholder> found;
   const bool has_parameters = dialect == Dialect::kSpark;
   for (std::size_t at = 0; at < text.size(); ++at) {
+    while (at < text.size() && !kStartsForm[static_cast<unsigned char>(text[at])]) ++at;
+    if (at == text.size()) break;
     const char c = text[at];
-    if (c != '$' && c != '{' && (!has_parameters || (c != ':' && c != '('))) continue;
+    if (!has_parameters && (c == ':' || c == '(')) continue;
+    if (c == '(' && (at == 0 || absl::ascii_tolower(text[at - 1]) != absl::ascii_tolower(kGetArgument.back())))
+      continue;
     const std::optional<Placeholder> placeholder = form_at(text, at);
     if (!placeholder || (!found.empty() && found.back().span.end > placeholder->span.begin)) continue;
     found.push_back(*placeholder);

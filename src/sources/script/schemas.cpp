@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/sorting.h"
 #include "sources/script/words.h"
 
 namespace viewshed::sources::script {
@@ -58,8 +59,7 @@ std::vector<ObjectName> Schemas::conclude(resolver::ViewGraph& graph) {
   }
   for (auto& [name, stand_in] : resolved) stand_ins_.insert_or_assign(name, std::move(stand_in));
   views_met_.clear();
-  std::ranges::sort(lacking_);
-  lacking_.erase(std::ranges::unique(lacking_).begin(), lacking_.end());
+  sort_unique(lacking_);
   return std::exchange(lacking_, {});
 }
 

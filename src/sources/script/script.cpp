@@ -10,6 +10,7 @@
 #include "resolver/constants.h"
 #include "sources/script/jinja_blocks.h"
 #include "sources/script/path_uses.h"
+#include "sources/script/read_ahead.h"
 #include "sources/script/replay.h"
 #include "sources/script/title.h"
 #include "sources/script/views.h"
@@ -21,12 +22,6 @@ namespace {
 
 /// How much of an INSERT is searched for its PARTITION clause.
 constexpr std::uint32_t kInsertHeadBytes = 2048;
-
-/// Whether it only reads or writes rows, and can at most add a partition.
-bool is_about_rows(std::string_view statement) {
-  return is_one_of(first_word(statement),
-                   {"select", "with", "from", "values", "insert", "update", "delete", "merge", "copy", "load"});
-}
 
 /// Whether a missing `;` may have joined a definition or a grant to the statement.
 bool may_hide_definition(const Place& statement, const Syntax& syntax) {
@@ -80,8 +75,8 @@ bool may_use_paths(const Step& step) {
 
 class Runner {
  public:
-  Runner(catalog::EstateFacts& estate, catalog::LoadReport& report)
-      : estate_(estate), report_(report), replay_(estate, report) {}
+  Runner(catalog::EstateFacts& estate, catalog::LoadReport& report, unsigned threads)
+      : estate_(estate), report_(report), replay_(estate, report), threads_(threads) {}
 
   void run(const Script& script) {
     replay_.session().start(script);
@@ -103,16 +98,17 @@ class Runner {
 
   void run_piece(const Place& written, bool is_conditional) {
     const JinjaBlocks blocks(written, report_.errors);
-    parser::StatementSplitter splitter(blocks.text());
-    while (auto statement = splitter.next(syntax())) {
-      auto [text, unset, values] = replay_.session().fill_in(blocks.text().at(statement->span));
+    for_each_statement(blocks.text(), syntax(), threads_, [&](WrittenStatement& statement) {
+      auto& [span, error] = statement.piece;
+      auto [text, unset, values] = replay_.session().fill_in(blocks.text().at(span));
+      if (text.source != blocks.text().source || text.span != span) statement.parsed.reset();
       for (Placeholder& placeholder : unset) {
         if (placeholder.is_bare && placeholder.role == Placeholder::Role::kValue &&
             replay_.session().context()->script->may_be_query(variable_name(text.at(placeholder.span).text()))) {
           placeholder.role = Placeholder::Role::kName;
         }
       }
-      const bool is_templated = blocks.affect(statement->span);
+      const bool is_templated = blocks.affect(span);
       Step step{.context = replay_.session().context(),
                 .text = std::move(text),
                 .unset = std::move(unset),
@@ -120,23 +116,25 @@ class Runner {
                 .outside_values = std::move(values),
                 .may_not_run = is_conditional || is_templated,
                 .is_templated = is_templated};
-      if (statement->error) {
+      if (error) {
         step.unset.clear();
-        replay_.refuse(step, *std::move(statement->error));
+        replay_.refuse(step, *std::move(error));
       } else {
-        run_statement(step);
+        run_statement(step, std::move(statement.parsed));
       }
-    }
+      return syntax();
+    });
   }
 
-  void run_statement(Step& step) {
+  void run_statement(Step& step, std::optional<parser::Parsed> parsed) {
     if (is_about_rows(step.text.text()) && !may_hide_definition(step.text, step.syntax())) {
       add_path_uses(step.text, step.syntax(), estate_.path_uses);
       replay_.copies().add_statement(step);
       if (!add_written_partition(step)) ++report_.statements_skipped;
       return;
     }
-    step.parsed = parser::parse_statement(step.text, step.syntax(), parser::ViewBodies::kDefer);
+    step.parsed =
+        parsed ? *std::move(parsed) : parser::parse_statement(step.text, step.syntax(), parser::ViewBodies::kDefer);
     if (step.parsed.error) return replay_.refuse(step, *step.parsed.error);
     if (may_use_paths(step)) add_path_uses(step.text, step.syntax(), estate_.path_uses);
     if (is_about_rows(step.text.text()) && !defines_view(step)) replay_.copies().add_statement(step);
@@ -157,15 +155,17 @@ class Runner {
   catalog::EstateFacts& estate_;
   catalog::LoadReport& report_;
   Replay replay_;
+  unsigned threads_;
 };
 
 }  // namespace
 }  // namespace script
 
-void replay_scripts(std::span<const Script> scripts, catalog::EstateFacts& estate, catalog::LoadReport& report) {
+void replay_scripts(std::span<const Script> scripts, catalog::EstateFacts& estate, catalog::LoadReport& report,
+                    unsigned threads) {
   if (scripts.empty()) return;
   run_on_deep_stack([&] {
-    script::Runner runner(estate, report);
+    script::Runner runner(estate, report, threads);
     // The session has seen the estate as it was, so a Hive script beside a notebook stays a Hive script.
     estate.is_databricks |= std::ranges::any_of(scripts, &Script::is_databricks);
     for (const Script& script : scripts) runner.run(script);

@@ -65,6 +65,7 @@ struct Script {
 };
 
 /// Replays the scripts of one estate, in order, on top of what `estate` holds. Its settings and mounts must be loaded.
-void replay_scripts(std::span<const Script> scripts, catalog::EstateFacts& estate, catalog::LoadReport& report);
+void replay_scripts(std::span<const Script> scripts, catalog::EstateFacts& estate, catalog::LoadReport& report,
+                    unsigned threads = 1);
 
 }  // namespace viewshed::sources

@@ -45,6 +45,13 @@ std::vector<std::string> arguments_of(const Place& clause, const Step& step) {
   return {};
 }
 
+/// What a step that may not run would drop stays, though it no longer hides anything for certain.
+template <typename Restriction>
+void drop_restrictions(std::vector<Restriction>& all, const Step& step, const auto& is_dropped) {
+  if (!step.may_not_run) std::erase_if(all, is_dropped);
+  for (Restriction& each : all) each.is_unsure |= is_dropped(each);
+}
+
 }  // namespace
 
 Securables::Securables(catalog::EstateFacts& estate, Grants& grants) : estate_(estate), grants_(grants) {
@@ -116,9 +123,8 @@ void Securables::apply(const ast::Policy& statement, const Step& step) {
   if (!on) return;
   const std::string name = absl::AsciiStrToLower(statement.name.text);
   std::vector<catalog::UnityPolicy>& policies = entry_of(*on).policies;
-  std::erase_if(policies, [&name](const catalog::UnityPolicy& each) { return each.name == name; });
-  // What may not be set hides nothing for certain.
-  if (statement.function.parts.empty() || step.may_not_run) return;
+  drop_restrictions(policies, step, [&name](const catalog::UnityPolicy& each) { return each.name == name; });
+  if (statement.function.parts.empty()) return;
   catalog::UnityPolicy& policy = policies.emplace_back(
       catalog::UnityPolicy{.on = *on,
                            .name = name,
@@ -128,7 +134,8 @@ void Securables::apply(const ast::Policy& statement, const Step& step) {
                            .when = statement.when.empty() ? "" : std::string(step.text.at(statement.when).text()),
                            .masked = statement.is_mask ? absl::AsciiStrToLower(statement.masked.text) : "",
                            .place = step.text.at(statement.name.span),
-                           .arguments = arguments_of(step.text, step)});
+                           .arguments = arguments_of(step.text, step),
+                           .is_unsure = step.may_not_run});
   for (const ast::Policy::MatchedColumn& column : statement.columns)
     policy.columns.push_back({absl::AsciiStrToLower(column.alias.text), std::string(step.text.at(column.test).text())});
 }
@@ -140,9 +147,10 @@ void Securables::protect(const catalog::Securable& on, const Step& step) {
     const catalog::Securable part{on.kind, on.object, absl::AsciiStrToLower(change.column.text)};
     const Place place = step.text.at(change.span);
     if (change.kind == Kind::kFunction || change.kind == Kind::kNoFunction) {
-      std::erase_if(entry.restrictions, [&part](const auto& each) { return each.on.column == part.column; });
-      if (change.kind == Kind::kFunction && !step.may_not_run)
-        entry.restrictions.push_back({part, function_named(change.function, step), place, arguments_of(place, step)});
+      drop_restrictions(entry.restrictions, step, [&part](const auto& each) { return each.on.column == part.column; });
+      if (change.kind == Kind::kFunction)
+        entry.restrictions.push_back(
+            {part, function_named(change.function, step), place, arguments_of(place, step), step.may_not_run});
     }
     for (const ast::Property& tag : change.tags) {
       estate_.access.given.unity_tags = true;

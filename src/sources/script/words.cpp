@@ -8,12 +8,6 @@
 
 namespace viewshed::sources::script {
 
-bool is_word_character(char c) { return absl::ascii_isalnum(c) || c == '_'; }
-
-bool is_one_of(std::string_view word, WordList words) {
-  return std::ranges::any_of(words, [word](std::string_view known) { return absl::EqualsIgnoreCase(word, known); });
-}
-
 bool mentions(std::string_view text, WordList words) {
   const std::string lower = absl::AsciiStrToLower(text);
   return std::ranges::any_of(words, [&lower](std::string_view word) { return absl::StrContains(lower, word); });

@@ -6,16 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/words.h"
 #include "parser/parser.h"
 
 namespace viewshed::sources::script {
 
 using WordList = std::initializer_list<std::string_view>;
 
-bool is_word_character(char c);
-
 // These ignore case.
-bool is_one_of(std::string_view word, WordList words);
 bool mentions(std::string_view text, WordList words);
 bool is_file_format(std::string_view word);
 

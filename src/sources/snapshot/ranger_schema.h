@@ -72,8 +72,14 @@ void describe(auto& io, Is<catalog::RangerService::Implication> auto& fact) {
   io("implied", implied);
 }
 
+void describe(auto& io, Is<catalog::RangerService::MaskKind> auto& fact) {
+  auto& [name, transformer] = fact;
+  io("name", name);
+  io("transformer", transformer);
+}
+
 void describe(auto& io, Is<catalog::RangerService> auto& fact) {
-  auto& [name, type, superusers, matching, implications, only_allows, has_tags] = fact;
+  auto& [name, type, superusers, matching, implications, only_allows, has_tags, mask_kinds] = fact;
   io("name", name);
   io("type", type);
   io("superusers", superusers);
@@ -81,6 +87,7 @@ void describe(auto& io, Is<catalog::RangerService> auto& fact) {
   io("implications", implications);
   io("only_allows", only_allows);
   io("has_tags", has_tags);
+  io("mask_kinds", mask_kinds);
 }
 
 void describe(auto& io, Is<catalog::RangerZone> auto& fact) {

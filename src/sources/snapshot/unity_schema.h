@@ -18,10 +18,11 @@ void describe(auto& io, Is<catalog::UnityObject> auto& fact) {
 }
 
 void describe(auto& io, Is<catalog::UnityRestriction> auto& fact) {
-  auto& [on, function, place, arguments] = fact;
+  auto& [on, function, place, arguments, is_unsure] = fact;
   io("on", on);
   io("function", function);
   io("arguments", arguments);
+  io("unsure", is_unsure);
   io("at", place);
 }
 
@@ -40,7 +41,7 @@ void describe(auto& io, Is<catalog::UnityPolicy::MatchedColumn> auto& fact) {
 }
 
 void describe(auto& io, Is<catalog::UnityPolicy> auto& fact) {
-  auto& [on, name, function, principals, exceptions, when, columns, masked, place, arguments] = fact;
+  auto& [on, name, function, principals, exceptions, when, columns, masked, place, arguments, is_unsure] = fact;
   io("on", on);
   io("name", name);
   io("function", function);
@@ -50,6 +51,7 @@ void describe(auto& io, Is<catalog::UnityPolicy> auto& fact) {
   io("columns", columns);
   io("masked", masked);
   io("arguments", arguments);
+  io("unsure", is_unsure);
   io("at", place);
 }
 

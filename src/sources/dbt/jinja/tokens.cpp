@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/words.h"
+
 namespace viewshed::sources::jinja {
 namespace {
 
@@ -18,8 +20,6 @@ std::size_t find_tag(std::string_view text) {
   }
   return kNowhere;
 }
-
-bool is_name_character(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
 /// Takes `{% word %}` off the start of `text`, if it is there.
 bool consume_bare_tag(std::string_view& text, std::string_view word) {
@@ -114,7 +114,7 @@ class Tokenizer {
   }
 
   [[nodiscard]] std::size_t end_of_word(std::size_t from) const {
-    return static_cast<std::size_t>(std::ranges::find_if_not(rest_.substr(from), is_name_character) - rest_.begin());
+    return static_cast<std::size_t>(std::ranges::find_if_not(rest_.substr(from), is_word_character) - rest_.begin());
   }
 
   bool take_token() {
@@ -124,7 +124,7 @@ class Tokenizer {
       const std::size_t size = end_of_word(0);
       const bool has_fraction = size + 1 < rest_.size() && rest_[size] == '.' && absl::ascii_isdigit(rest_[size + 1]);
       take(Token::Kind::kNumber, has_fraction ? end_of_word(size + 1) : size);
-    } else if (is_name_character(first)) {
+    } else if (is_word_character(first)) {
       take(Token::Kind::kName, end_of_word(0));
     } else {
       if (first == '{') ++open_braces_;
