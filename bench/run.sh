@@ -42,7 +42,7 @@ fi
 # Compiled sqlglot replaces the modules of the pure one, so it needs an environment of its own.
 tools/python-environment.sh build/environments/peers bench/speed/requirements.txt
 tools/python-environment.sh build/environments/compiled bench/speed/requirements-compiled.txt
-for part in ${2:-peers scale shapes translation}; do
+for part in ${2:-peers scale growth shapes translation}; do
   if [[ $part == translation ]]; then
     PYTHONPATH=tests/integration tests/integration/python.sh bench/translate_views.py "$build/viewshed" \
       "${VIEWSHED_SHARED:-../shared}" build/environments/compiled/bin/python

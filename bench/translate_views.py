@@ -1,5 +1,5 @@
 """Translates Hive's views with viewshed and with sqlglot, runs both in the real engines, and rewrites the table of
-docs/translation.md."""
+docs/performance.md."""
 
 import argparse
 import json
@@ -20,7 +20,7 @@ from translation.trial import Outcome, Trial
 from translation.warehouse import corpus_tables, running_engines
 
 HERE = Path(__file__).resolve().parent
-PAGE = HERE.parent / "docs/translation.md"
+PAGE = HERE.parent / "docs/performance.md"
 COPIES = 30
 TURNS = 9
 HEADING = (
@@ -91,7 +91,7 @@ def main() -> None:
             [HEADING, *rows(arguments.binary.resolve(), arguments.shared.resolve(), arguments.python, Path(folder))]
         )
     print(table)
-    mark = "<!-- peers -->\n"
+    mark = "<!-- translation -->\n"
     PAGE.write_text(
         re.sub(f"{mark}.*?(?=<!-- end -->)", lambda _: f"{mark}{table}\n", PAGE.read_text(), flags=re.DOTALL)
     )

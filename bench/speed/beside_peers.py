@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from measure import require, run
+from measure import median_run, require, run
 from warehouses import TPCDS_COPIES, tpcds_views
 
-PARSE, RESOLVE = "Parse", "Parse and resolve"
+PARSE, RESOLVE, TRANSLATE = "Parse", "Parse and resolve", "Translate to Trino"
 TURNS = 21
 
 # The task, the name, the function in peer.py, its environment, and how its work differs from viewshed's.
@@ -23,6 +23,8 @@ PEERS = (
     (RESOLVE, "sqlglot", "sqlglot_qualify", "peers", "Less: `qualify`, with no types or lineage."),
     (RESOLVE, "Spark's analyzer, warm", "spark_analyze", "peers", "Names, types and checks, with no lineage."),
     (RESOLVE, "sqllineage", "sqllineage_tables", "peers", "Less: lineage with no schema or types."),
+    (TRANSLATE, "polyglot-sql", "polyglot_translate", "peers", "Less: it prints the tree, and resolves nothing."),
+    (TRANSLATE, "sqlglot, compiled", "sqlglot_translate", "compiled", "`qualify`, `annotate_types` and printing."),
 )
 
 
@@ -73,6 +75,17 @@ def time_lineage(build: Path, corpus: Path, folder: Path) -> tuple[Timing, float
     require(right == len(views), f"only {right} TPC-DS views have the right lineage")
     work = "The whole process: load, parse, resolve, type, trace and print."
     return Timing(RESOLVE, "viewshed", one * 1e6 / len(views), right, len(views), work), one / two
+
+
+def time_translation(build: Path, corpus: Path, folder: Path) -> Timing:
+    """Of the views that `time_lineage` wrote."""
+    command = [build / "viewshed", "expand", corpus / "schema.sql", folder / "tpcds.sql", "--dialect", "spark", "--all"]
+    output = folder / "trino.jsonl"
+    seconds = median_run([*command, "--to", "trino", "--format", "jsonl", "--threads", 1], output, 5).seconds
+    answers = [json.loads(line) for line in output.read_text().splitlines()]
+    right = sum("sql" in answer for answer in answers)
+    work = "The whole process. It also parses and resolves each result, to check it."
+    return Timing(TRANSLATE, "viewshed", seconds * 1e6 / len(answers), right, len(answers), work)
 
 
 def expected_answers(corpus: Path) -> dict[str, dict[str, object]]:

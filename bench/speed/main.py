@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from beside_peers import time_lineage, time_parser, time_peers
+from beside_peers import time_lineage, time_parser, time_peers, time_translation
+from growth import growth
 from measure import Run, median_run, require
 from plot import plot
 from shapes import shapes
@@ -21,7 +22,9 @@ def peers(build: Path, folder: Path, shared: Path) -> Iterator[str]:
     corpus = shared / "corpus/tpcds"
     require(corpus.is_dir(), f"there is no {corpus}; VIEWSHED_SHARED names the public test data")
     lineage, speed_up = time_lineage(build, corpus, folder)
-    ours = {timing.task: timing for timing in (time_parser(build, corpus), lineage)}
+    ours = {
+        timing.task: timing for timing in (time_parser(build, corpus), lineage, time_translation(build, corpus, folder))
+    }
     timings = [*ours.values(), *time_peers(corpus, folder, ROOT / "build/environments")]
     plot(timings, PAGE.with_suffix(".svg"))
     yield "| Task | Tool | µs a view | Times viewshed's | Right | Its work |\n|---|---|--:|--:|--:|---|"
@@ -70,7 +73,7 @@ def hard_shapes(build: Path, folder: Path, _: Path) -> Iterator[str]:
         yield cost(shape.name, done) + (" refused |" if shape.is_refused else " answered |")
 
 
-PARTS = {"peers": peers, "scale": scale, "shapes": hard_shapes}
+PARTS = {"peers": peers, "scale": scale, "growth": growth, "shapes": hard_shapes}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ Prints the µs for each view, and for how many views the peer's answer names the
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -33,18 +34,41 @@ def sqlglot_parse(_: list[str]) -> Peer:
     return Peer(lambda sql: sqlglot.parse_one(sql, dialect="spark"), sqlglot_tables)
 
 
+def sqlglot_schema(ddl: list[str]) -> Any:
+    import sqlglot
+
+    definitions = [sqlglot.parse_one(sql, dialect="spark").this for sql in ddl if "CREATE TABLE" in sql]
+    tables = {table.this.name: {c.name: c.kind for c in table.expressions} for table in definitions}
+    return sqlglot.MappingSchema({"tpcds": tables}, dialect="spark")
+
+
 def sqlglot_qualify(ddl: list[str]) -> Peer:
     import sqlglot
     from sqlglot.optimizer.qualify import qualify
 
-    definitions = [sqlglot.parse_one(sql, dialect="spark").this for sql in ddl if "CREATE TABLE" in sql]
-    tables = {table.this.name: {c.name: c.kind for c in table.expressions} for table in definitions}
-    schema = sqlglot.MappingSchema({"tpcds": tables}, dialect="spark")
+    schema = sqlglot_schema(ddl)
 
     def work(sql: str) -> Any:
         return qualify(sqlglot.parse_one(sql, dialect="spark").expression, db="tpcds", schema=schema, dialect="spark")
 
     return Peer(work, sqlglot_tables, passes=3)
+
+
+def words_of(sql: str) -> set[str]:
+    return set(re.findall(r"\w+", sql))
+
+
+def sqlglot_translate(ddl: list[str]) -> Peer:
+    from sqlglot.optimizer.annotate_types import annotate_types
+
+    schema, qualified = sqlglot_schema(ddl), sqlglot_qualify(ddl).work
+    return Peer(lambda sql: annotate_types(qualified(sql), schema=schema, dialect="spark").sql("trino"), words_of, 3)
+
+
+def polyglot_translate(_: list[str]) -> Peer:
+    import polyglot_sql
+
+    return Peer(lambda sql: polyglot_sql.transpile(sql, read="spark", write="trino")[0], words_of)
 
 
 def polyglot_parse(_: list[str]) -> Peer:
@@ -94,7 +118,16 @@ def spark_analyze(ddl: list[str]) -> Peer:
     return Peer(lambda sql: session.sql(sql.split(" AS\n", 1)[1]), tables, passes=8)
 
 
-PEERS = (sqlglot_parse, sqlglot_qualify, polyglot_parse, openlineage_parse, sqllineage_tables, spark_analyze)
+PEERS = (
+    sqlglot_parse,
+    sqlglot_qualify,
+    polyglot_parse,
+    openlineage_parse,
+    sqllineage_tables,
+    spark_analyze,
+    sqlglot_translate,
+    polyglot_translate,
+)
 
 
 def main() -> None:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from beside_peers import PARSE, RESOLVE, Timing
+from beside_peers import PARSE, RESOLVE, TRANSLATE, Timing
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 
 def plot(timings: list[Timing], path: Path) -> None:
-    figure = Figure(figsize=(8, 4.4), layout="constrained")
-    for axes, task in zip(figure.subplots(2, sharex=True), (PARSE, RESOLVE)):
+    figure = Figure(figsize=(8, 6), layout="constrained")
+    for axes, task in zip(figure.subplots(3, sharex=True), (PARSE, RESOLVE, TRANSLATE)):
         rows = sorted((timing for timing in timings if timing.task == task), key=lambda timing: -timing.microseconds)
         times, places = [row.microseconds for row in rows], range(len(rows))
         axes.scatter(times, places, color=["#0b5cad" if row.tool == "viewshed" else "#8a929b" for row in rows], s=60)
