@@ -8,6 +8,7 @@
 #include <map>
 
 #include "analyzer/view_problems.h"
+#include "base/sorting.h"
 #include "base/wording.h"
 #include "catalog/storage.h"
 
@@ -137,8 +138,7 @@ void add_gaps_of_views(std::span<const ResolvedView> views, const catalog::Accep
       coverage.accepted.push_back({missing.database, missing.estate, *reason});
       continue;
     }
-    std::ranges::sort(missing.tables);
-    missing.tables.erase(std::ranges::unique(missing.tables).begin(), missing.tables.end());
+    sort_unique(missing.tables);
     coverage.missing.push_back(std::move(missing));
   }
 }

@@ -14,8 +14,6 @@
 namespace viewshed::analyzer {
 namespace {
 
-constexpr std::size_t kTablesNamed = 100;
-
 /// Secrets are masked, so that a fingerprint neither changes with a key nor helps to guess one.
 std::string identity_of(const Draft& draft, const KnownSecrets& known) {
   const std::string uri = known.mask(draft.uri);

@@ -12,6 +12,9 @@
 
 namespace viewshed::analyzer {
 
+/// The most that a finding lists.
+inline constexpr std::size_t kTablesNamed = 100;
+
 /// A finding as its rule states it. `finish` adds what all rules have in common.
 struct Draft : Finding {
   struct Mark {
@@ -50,7 +53,7 @@ struct Draft : Finding {
   };
   std::vector<Exposed> data;
   /// Where those who gain come in. With `opens_upwards`, they may also come in at any view above these.
-  std::vector<access::Opening> openings;
+  std::vector<access::EntryPoint> entry_points;
   bool opens_upwards = false;
   /// The tables, and summaries of views, any use of which takes its route.
   std::vector<const void*> routes;

@@ -8,15 +8,9 @@
 #include <ranges>
 #include <utility>
 
+#include "base/sorting.h"
+
 namespace viewshed::analyzer {
-namespace {
-
-void sort_without_repeats(std::vector<std::uint32_t>& nodes) {
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-}
-
-}  // namespace
 
 Reach::Reach(std::span<const ResolvedView> views) : views_(views), readers_(views.size()) {
   nodes_.reserve(views.size());
@@ -50,7 +44,7 @@ void Reach::find_components() {
     const std::uint32_t own = component_of_[node];
     if (component_of_[reader] != own) components_[own].readers.push_back(component_of_[reader]);
   }
-  for (Component& component : components_) sort_without_repeats(component.readers);
+  for (Component& component : components_) sort_unique(component.readers);
 }
 
 // Along a run of single readers each total follows from the next, so a long chain is walked once for all its views.
@@ -126,13 +120,13 @@ Reach::Readers Reach::above(std::span<const catalog::Table* const> tables) {
     const auto entry = table_readers_.find(table);
     if (entry != table_readers_.end()) direct.insert(direct.end(), entry->second.begin(), entry->second.end());
   }
-  sort_without_repeats(direct);
+  sort_unique(direct);
   Readers readers = nearest(direct, std::nullopt);
   readers.count = readers.nearest.size();
   if (readers.count < kNamed) return readers;
 
   for (std::uint32_t& node : direct) node = component_of_[node];
-  sort_without_repeats(direct);
+  sort_unique(direct);
   readers.count = direct.size() == 1 ? total_of(direct.front()) : total_of_several(direct);
   return readers;
 }

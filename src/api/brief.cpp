@@ -46,7 +46,10 @@ Result<analyzer::Brief> brief_of(const Options& options, const catalog::Warehous
                             : std::ranges::find(estates, query.estate, &catalog::Estate::estate_name);
     if (estate == estates.end()) return {.error = "name the estate of the query log with --estate, before --queries"};
     const auto index = static_cast<std::size_t>(estate - estates.begin());
-    log.push_back({user, index, contexts[index].statement_of(query)});
+    log.push_back(
+        {user, index, contexts[index].statement_of(query),
+         absl::StrCat("query ", query.id ? query.id->text : absl::StrCat(log.size() + brief.log_errors.size() + 1),
+                      " of the log")});
     if (!database.empty()) log.back().statement.database = absl::AsciiStrToLower(database);
   }
   return {std::move(brief)};

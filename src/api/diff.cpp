@@ -18,6 +18,18 @@ bool may_have_breaks(const Coverage& coverage) {
 
 }  // namespace
 
+std::set<std::tuple<std::string_view, catalog::Securable::Kind, bool, std::string_view>> kinds_of_usage_granted(
+    const catalog::Warehouse& warehouse) {
+  decltype(kinds_of_usage_granted(warehouse)) kinds;
+  for (const auto& estate : warehouse.estates()) {
+    for (const auto& [on, principal, privilege, denied, grant_option, grantor, place] : estate->facts().grants) {
+      if (!denied && on.kind != catalog::Securable::Kind::kTable && (privilege == "ALL" || privilege.starts_with("US")))
+        kinds.emplace(estate->estate_name(), on.kind, on.object.catalog().empty(), privilege);
+    }
+  }
+  return kinds;
+}
+
 Diff diff_of_audits(const Warehouse& old, const Warehouse& now, const Policy& policy) {
   Audit before = old.audit();
   Audit after = now.audit();

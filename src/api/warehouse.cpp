@@ -114,8 +114,10 @@ struct Warehouse::State {
     excerpts.forget(bound.statement.text);
   }
 
-  [[nodiscard]] analyzer::access::ReaderIndex reader_index() const {
-    return {*catalog, graphs, brief.access_options()};
+  [[nodiscard]] analyzer::access::ReaderIndex reader_index(bool assume_usage = false) const {
+    analyzer::access::AccessOptions access_options = brief.access_options();
+    access_options.assume_usage = assume_usage;
+    return {*catalog, graphs, access_options};
   }
 
   void run(absl::FunctionRef<void()> work) {
@@ -291,8 +293,12 @@ Diff Warehouse::diff(const Warehouse& old, const Policy& policy) const {
   if (&old == this) return changes;
   const std::scoped_lock lock(old.state_->mutex, state_->mutex);
   run_on_deep_stack([&] {
-    analyzer::access::ReaderIndex before = old.state_->reader_index();
-    analyzer::access::ReaderIndex after = state_->reader_index();
+    // Sources with no USAGE in them would hide every gain. But to assume it in one state alone would hide the gain of
+    // the first such grant.
+    const bool assume_usage =
+        api::kinds_of_usage_granted(*old.state_->catalog) == api::kinds_of_usage_granted(*state_->catalog);
+    analyzer::access::ReaderIndex before = old.state_->reader_index(assume_usage);
+    analyzer::access::ReaderIndex after = state_->reader_index(assume_usage);
     review::compare_access(before, after, state_->brief.labels, changes);
   });
   api::mask(changes, old.state_->secrets());

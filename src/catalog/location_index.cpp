@@ -201,6 +201,11 @@ void LocationIndex::visit_claims(const Target& path, const Estate& reader,
 
 std::optional<std::vector<TableOverlap>> LocationIndex::tables_overlapping(const ResolvedPath& path,
                                                                            const Estate& reader) const {
+  if (has_crowded_paths_) {
+    const std::scoped_lock lock(crowded_mutex_);
+    if (const auto known = crowded_paths_.find(key_of(path, reader)); known != crowded_paths_.end())
+      return known->second;
+  }
   std::vector<TableOverlap> found;
   for (const Target& target : path.targets) {
     visit_claims(target, reader, [&](const Claim& claim, Overlap relation, std::size_t depth) {
@@ -212,8 +217,23 @@ std::optional<std::vector<TableOverlap>> LocationIndex::tables_overlapping(const
     });
   }
   if (found.empty() && may_hide_table(path)) return std::nullopt;
+  constexpr std::size_t kManyPartitions = 64;
+  const std::size_t claims = found.size();
   keep_closest_per_table(found, [](const TableOverlap& overlap) { return overlap.catalog->estate_name(); });
+  found.shrink_to_fit();
+  if (claims > kManyPartitions * found.size()) {
+    const std::scoped_lock lock(crowded_mutex_);
+    crowded_paths_.try_emplace(key_of(path, reader), found);
+    has_crowded_paths_ = true;
+  }
   return found;
+}
+
+LocationIndex::PathKey LocationIndex::key_of(const ResolvedPath& path, const Estate& reader) {
+  PathKey key{&reader, {}};
+  for (const auto& [location, is_pattern, is_guess, mount, is_beneath, authority] : path.targets)
+    key.second.emplace_back(location, is_pattern, is_guess, mount, is_beneath, authority);
+  return key;
 }
 
 std::vector<Member> LocationIndex::members_at(const Target& path, const Claim& anchor) const {

@@ -3,9 +3,11 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <span>
@@ -57,6 +59,10 @@ class LocationIndex {
     std::vector<ProjectedPartitions> further;
   };
 
+  using PathKey = std::pair<const Estate*,
+                            std::vector<std::tuple<Location, bool, bool, const Mount*, bool, ResolvedPath::Authority>>>;
+
+  static PathKey key_of(const ResolvedPath& path, const Estate& reader);
   void add_table(const Table& table, const Estate& estate);
   void add_partition(const Partition& partition, const ResolvedPath& location, const Table& table,
                      const Estate& estate);
@@ -79,6 +85,10 @@ class LocationIndex {
   std::set<std::string> projected_stores_;
   std::vector<const Table*> on_unknown_mounts_;
   bool has_unknown_viewfs_link_ = false;
+  /// The answers for paths that hold many partitions of few tables. Each view of such a path would walk them all.
+  mutable std::map<PathKey, std::vector<TableOverlap>> crowded_paths_;
+  mutable std::mutex crowded_mutex_;
+  mutable std::atomic<bool> has_crowded_paths_ = false;
 };
 
 }  // namespace viewshed::catalog

@@ -81,6 +81,12 @@ struct RangerService {
     std::vector<std::string> implied;
   };
 
+  /// A kind of mask, such as `MASK_HASH`, with the SQL that stands for it. `{col}` is the column.
+  struct MaskKind {
+    std::string name;
+    std::string transformer;
+  };
+
   std::string name;
   /// `hive`, `hdfs` or `tag`. Empty if only `name` tells.
   std::string type;
@@ -91,6 +97,7 @@ struct RangerService {
   bool only_allows = false;
   /// Its tags were exported.
   bool has_tags = false;
+  std::vector<MaskKind> mask_kinds;
 };
 
 /// Resources on which only the zone's own policies count.

@@ -29,6 +29,8 @@ struct UnityRestriction {
   Place place;
   /// What the function is given, after any masked column: names of columns and constants, in SQL.
   std::vector<std::string> arguments;
+  /// A statement that may not run sets it, or drops it.
+  bool is_unsure = false;
 };
 
 struct UnityTag {
@@ -57,6 +59,7 @@ struct UnityPolicy {
   Place place;
   /// As in `UnityRestriction`, with aliases for the names.
   std::vector<std::string> arguments;
+  bool is_unsure = false;
 };
 
 struct SharedObject {

@@ -1,5 +1,4 @@
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
@@ -11,6 +10,7 @@
 #include "analyzer/sensitive/labels.h"
 #include "base/wording.h"
 #include "review/causes.h"
+#include "review/changed_tables.h"
 #include "review/changes.h"
 
 namespace viewshed::review {
@@ -119,9 +119,7 @@ class Side {
   /// The labelled tables and columns that `later` lacks, where it has gains of data that is new by name.
   void add_renamed(const Side& later, Diff& diff) const {
     const auto lacks = [](const catalog::Table* table, const std::string& column) {
-      return table == nullptr || std::ranges::none_of(table->columns, [&column](const catalog::Field& field) {
-               return absl::EqualsIgnoreCase(field.name, column);
-             });
+      return table == nullptr || !analyzer::access::has_column(*table, column);
     };
     const auto is_of_new_name = [&](const Access& gain) {
       const std::size_t dot = gain.terms.table.rfind('.');
@@ -151,7 +149,7 @@ class Side {
     if (table == nullptr) return {};
     std::vector<RouteReaders> routes = index_.routes_to(*table, *home);
     for (RouteReaders& route : routes) {
-      const auto found = strangers_.find({route.terms.estate, &route.opening.control->info()});
+      const auto found = strangers_.find({route.terms.estate, &route.entry_point.control->info()});
       if (found == strangers_.end() || !std::ranges::binary_search(route.principals, found->second.anyone)) continue;
       const std::vector<std::string_view>& names = found->second.names;
       std::ranges::inplace_merge(route.principals,
@@ -208,7 +206,7 @@ std::string note_who_keeps(Finding& fixed, std::span<const RouteReaders> routes)
     }
     if (keepers.empty() || columns.empty() || route->terms.filtered || route->terms.via.empty()) continue;
     if (fixed.kept_by.empty()) fixed.kept_by = keepers;
-    return absl::StrCat(std::ranges::count(route->terms.via, fixed.object) > 0 ? "the change did not end this access: "
+    return absl::StrCat(std::ranges::count(route->terms.via, fixed.object) > 0 ? "the exposure has only moved: "
                                                                                : "there is another route: ",
                         list_of(keepers, keepers.size()), is_certain(route->terms) ? " can" : " may", " still read ",
                         list_of(columns, columns.size()), " of ", route->terms.table, " through ",
@@ -235,7 +233,9 @@ void compare_access(ReaderIndex& before, ReaderIndex& after, std::span<const Dat
     if (!finding.target.empty()) fixed_by_table.emplace(finding.target, &finding);
     for (const std::string& table : finding.tables) fixed_by_table.emplace(table, &finding);
   }
+  const ChangedTables changed(before, after);
   for (const auto& [estate, name] : tables) {
+    if (!changed.may_differ(estate, name) && !fixed_by_table.contains(name.str())) continue;
     const std::vector<RouteReaders> old_ways = old_side.routes_to(estate, name);
     const std::vector<RouteReaders> new_ways = new_side.routes_to(estate, name);
     for (auto [entry, end] = fixed_by_table.equal_range(name.str()); entry != end; ++entry) {

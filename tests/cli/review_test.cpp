@@ -2,6 +2,10 @@
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
+#include <array>
+#include <nlohmann/json.hpp>
+#include <random>
+
 #include "cli/program.h"
 #include "support/golden.h"
 
@@ -39,6 +43,62 @@ TEST_F(Review, TheMarkdownOfALargeDiffFitsAComment) {
   EXPECT_THAT(comment, testing::HasSubstr("1001 new findings"));
   EXPECT_THAT(comment, testing::ContainsRegex("And 9[0-9][0-9] more"));
   EXPECT_LT(comment.size(), 65'536);
+}
+
+std::string random_change(std::mt19937& chance) {
+  const auto any = [&chance](std::string_view stem, unsigned count) { return absl::StrCat(stem, chance() % count); };
+  const auto source = [&] {
+    const std::array choices = {any("d.t", 8), any("d.v", 6), any("parquet.`s3://lake/t", 9) + "`"};
+    return choices.at(chance() % choices.size());
+  };
+  const auto object = [&] { return chance() % 2 == 0 ? any("TABLE d.t", 8) : any("VIEW d.v", 6); };
+  switch (chance() % 10) {
+    case 0: return any("DROP VIEW IF EXISTS d.v", 6);
+    case 1: return any("ALTER TABLE d.t", 8) + any(" SET LOCATION 's3://lake/t", 9) + "'";
+    case 2: return "REVOKE SELECT ON " + object() + any(" FROM g", 4);
+    case 3: return "DENY SELECT ON " + object() + any(" TO g", 4);
+    case 4: return any("INSERT INTO d.t", 8) + " SELECT a, b FROM " + source();
+    case 5:
+    case 6: return "GRANT SELECT ON " + object() + any(" TO g", 4);
+    default: {
+      std::string view = any("CREATE OR REPLACE VIEW d.v", 6);
+      for (const std::string_view before : {" AS SELECT x.a, y.b FROM ", " x JOIN "})
+        absl::StrAppend(&view, before, source());
+      return view + " y";
+    }
+  }
+}
+
+// Another mount, which nothing lies on, makes `diff` compare every table.
+TEST_F(Review, ADiffThatSkipsUntouchedTablesMissesNothing) {
+  std::mt19937 chance(1);
+  folder.write("groups.csv", "user,group\nu0,g0\nu1,g1\nu2,g2\nu3,g3\nu0,g1\n");
+  folder.write("old.csv", "mountPoint,source\n/mnt/a,s3://unused/a\n");
+  folder.write("new.csv", "mountPoint,source\n/mnt/a,s3://unused/b\n");
+  int effects = 0;
+  for (int round = 0; round < 40; ++round) {
+    std::string base = "SET user.name=etl; GRANT USAGE ON CATALOG TO users; CREATE SCHEMA d;\n";
+    for (int i = 0; i < 8; ++i) {
+      absl::StrAppend(&base, "CREATE TABLE d.t", i, " (a INT, b INT) USING parquet LOCATION 's3://lake/t", i, "';\n");
+      if (i < 6) absl::StrAppend(&base, "CREATE VIEW d.v", i, " AS SELECT * FROM d.t", i, ";\n");
+    }
+    for (int i = 0; i < 20; ++i) absl::StrAppend(&base, random_change(chance), ";\n");
+    const std::string change = random_change(chance);
+    folder.write("old.sql", base);
+    folder.write("new.sql", base + change);
+    const auto access_with = [&](std::string_view mounts) {
+      const auto diff = nlohmann::json::parse(
+          viewshed(absl::StrCat(
+                       "diff --dialect spark --format json --old old.sql groups.csv old.csv --new new.sql groups.csv ",
+                       mounts))
+              .out);
+      return std::pair(diff.at("gains"), diff.at("losses"));
+    };
+    const auto access = access_with("old.csv");
+    ASSERT_EQ(access, access_with("new.csv")) << base << change;
+    effects += access.first.empty() && access.second.empty() ? 0 : 1;
+  }
+  EXPECT_GT(effects, 10);
 }
 
 TEST_F(Review, ColourIsForATerminalOnly) {

@@ -47,9 +47,11 @@ Audience AccessControl::selects(const Object& object, const Columns& columns, Ex
 }
 
 Audience AccessControl::reads(const Object& object) {
+  if (object.view == nullptr) return selects(object, Columns::any());
+  if (const auto known = view_readers_.find(object.view); known != view_readers_.end()) return known->second;
   Audience audience = selects(object, Columns::any());
-  if (object.view != nullptr && !audience.possible().empty()) audience &= checks_of(*object.view).passing(*object.view);
-  return audience;
+  if (!audience.possible().empty()) audience &= checks_of(*object.view).passing(*object.view);
+  return view_readers_[object.view] = std::move(audience);
 }
 
 ViewChecks& AccessControl::checks_of(const resolver::Summary& view, Dialect statement) {

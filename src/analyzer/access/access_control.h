@@ -69,6 +69,8 @@ class AccessControl {
   ViewChecks checks_;
   std::optional<ViewChecks> checks_in_trino_;
   std::optional<Audience> creators_;
+  /// A view is asked about once for each table beneath it.
+  absl::node_hash_map<const resolver::Summary*, Audience> view_readers_;
   /// By table or summary.
   absl::node_hash_map<const void*, std::vector<Restriction>> restrictions_;
 };

@@ -297,7 +297,8 @@ void Authorizer::expect(std::span<const Identity> identities) {
   }
 }
 
-Decision Authorizer::decide(const Identity& written, const resolver::Statement& statement, Enforcement* enforcement) {
+Decision Authorizer::decide(const Identity& written, const resolver::Statement& statement, Enforcement* enforcement,
+                            const resolver::BoundText* resolved) {
   const Identity identity = normalized(written);
   const auto undecided = [enforcement](const std::string& why) {
     if (enforcement != nullptr) enforcement->obstacles = {why};
@@ -327,7 +328,7 @@ Decision Authorizer::decide(const Identity& written, const resolver::Statement& 
         {match.holds_role == Verdict::kDeny ? absl::StrCat(identity.user, " does not hold the role ", identity.role)
                                             : absl::StrCat("no source gives the members of the role ", identity.role)});
   }
-  const Request request = request_of(statement, graph_, facts_);
+  const Request request = request_of(statement, graph_, facts_, resolved);
   authorization.judge(request);
   if (enforcement != nullptr) {
     // A request resolves only the text that it takes its reads from.

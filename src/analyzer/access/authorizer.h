@@ -35,7 +35,9 @@ class Authorizer {
   void expect(std::span<const Identity> identities);
 
   /// Its reasons may hold secrets. `enforcement`, if given, gets the statement with the user's policies applied.
-  Decision decide(const Identity& written, const resolver::Statement& statement, Enforcement* enforcement = nullptr);
+  /// `resolved` is as for `request_of`.
+  Decision decide(const Identity& written, const resolver::Statement& statement, Enforcement* enforcement = nullptr,
+                  const resolver::BoundText* resolved = nullptr);
 
  private:
   [[nodiscard]] Identity normalized(Identity identity) const;

@@ -67,12 +67,12 @@ bool is_passing(const ObjectName& name) {
   return name.database == catalog::kTemporaryDatabase || absl::StrContains(name.name, catalog::kDefinitionMark);
 }
 
+}  // namespace
+
 bool has_column(const catalog::Table& table, std::string_view name) {
   return std::ranges::any_of(table.columns,
                              [name](const catalog::Field& field) { return absl::EqualsIgnoreCase(field.name, name); });
 }
-
-}  // namespace
 
 Copies::Copies(const WarehouseAccess& access, std::span<const LoggedQuery> log)
     : access_(access),
@@ -89,13 +89,12 @@ Copies::Copies(const WarehouseAccess& access, std::span<const LoggedQuery> log)
     for (const catalog::View& copy : copies) {
       if (!copy.body.source) continue;
       follow(domain, {.text = copy.body, .syntax = copy.syntax, .database = copy.default_database, .as_run = &copy},
-             gaps);
+             gaps, {});
     }
     absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
-    for (const auto& [user, estate, statement] : log) {
-      const std::string_view text = statement.text.text();
-      if (estate == i && may_write_rows(text) && seen.emplace(statement.database, text).second)
-        follow(domain, statement, gaps);
+    for (const auto& [user, estate, statement, title] : log) {
+      if (estate == i && seen.emplace(statement.database, statement.text.text()).second && may_write_rows(statement))
+        follow(domain, statement, gaps, title);
     }
   }
 }
@@ -120,7 +119,8 @@ void Copies::add_change(const catalog::Estate& estate, const catalog::View& chan
   }
 }
 
-void Copies::follow(const AccessDomain& domain, const resolver::Statement& statement, const ViewGaps& gaps) {
+void Copies::follow(const AccessDomain& domain, const resolver::Statement& statement, const ViewGaps& gaps,
+                    const std::string& title) {
   const catalog::Estate& estate = *domain.estate;
   const catalog::View* copy = statement.as_run;
   const catalog::View* query = copy != nullptr && !copy->name.name.empty() ? copy : nullptr;
@@ -147,8 +147,9 @@ void Copies::follow(const AccessDomain& domain, const resolver::Statement& state
       doubt = "the statement reads from a database that no source defines";
   }
   const bool is_logged = copy == nullptr;
-  leave(!names.empty() ? names[0].str() : (is_logged ? std::string("a line of the query log") : where(place)),
-        std::move(doubt));
+  if (is_logged && doubt.empty() && written.is_opaque)
+    doubt = "viewshed does not know where this kind of statement puts rows";
+  leave(!names.empty() ? names[0].str() : (is_logged ? title : where(place)), std::move(doubt));
 }
 
 std::size_t Copies::node_of_files(const catalog::Estate& estate, const std::string& uri, const Place& place) {

@@ -84,7 +84,9 @@ class Copies {
   std::size_t node_of_files(const catalog::Estate& estate, const std::string& uri, const Place& place);
   void fill_tables_at(std::size_t node, const std::string& uri, const Place& place);
   void add_change(const catalog::Estate& estate, const catalog::View& change);
-  void follow(const AccessDomain& domain, const resolver::Statement& statement, const ViewGaps& gaps);
+  /// `title` names a logged statement.
+  void follow(const AccessDomain& domain, const resolver::Statement& statement, const ViewGaps& gaps,
+              const std::string& title);
   void add(const catalog::Estate& estate, const resolver::Summary& summary, const catalog::View* query,
            std::span<const std::size_t> targets, const Place& place);
   void leave(std::string object, std::string reason);
@@ -103,6 +105,9 @@ class Copies {
   absl::flat_hash_map<const catalog::Table*, std::vector<catalog::TableOverlap>> twins_;
   std::vector<Unfollowed> unfollowed_;
 };
+
+/// In any case.
+bool has_column(const catalog::Table& table, std::string_view name);
 
 /// For each column of `original` that one gets by reading `columns` of its copy: whether it arrives raw.
 /// `masked` are those of `columns` that do not. Both are sorted.

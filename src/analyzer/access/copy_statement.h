@@ -13,11 +13,13 @@ struct CopyStatement {
   std::vector<std::string> paths;
   /// For a clone: a CREATE TABLE … AS that does the same.
   std::string cloned;
+  /// Its tree does not show what it reads and writes, as that of EXPORT or CALL does not.
+  bool is_opaque = false;
 };
 
 CopyStatement read_copy_statement(const resolver::Statement& statement);
 
-/// Whether a text that could not be analysed has the look of one that fills a table.
-bool may_write_rows(std::string_view text);
+/// False only for a statement of a kind that is known to put no rows anywhere.
+bool may_write_rows(const resolver::Statement& statement);
 
 }  // namespace viewshed::analyzer::access

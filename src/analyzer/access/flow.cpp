@@ -41,11 +41,11 @@ Carried carried_in(const Flow& flow, std::optional<std::string_view> name) {
   return carried;
 }
 
-DownstreamFlow::DownstreamFlow(AccessControl& control, const AccessDomain& domain,
+DownstreamFlow::DownstreamFlow(AccessControl& control, resolver::NextViews above,
                                std::span<const resolver::Summary* const> starts, Source source, PrincipalSet filtered,
                                std::string partition)
     : control_(control), source_(std::move(source)), filtered_(std::move(filtered)), partition_(std::move(partition)) {
-  const resolver::NearestFirst walk(starts, [&domain](const resolver::Summary& view) { return domain.above(view); });
+  const resolver::NearestFirst walk(starts, above);
   for (const auto& [view, from, distance] : walk.steps()) {
     order_.push_back(&(steps_[view] = Step{view, from ? order_[*from] : nullptr, distance}));
   }

@@ -42,8 +42,9 @@ class DownstreamFlow {
     Flow flow;
   };
 
-  /// `filtered` are those for whom the source's own rows are filtered. `partition` is set if the source is one.
-  DownstreamFlow(AccessControl& control, const AccessDomain& domain, std::span<const resolver::Summary* const> starts,
+  /// `above` gives the views to go on to. `filtered` are those for whom the source's own rows are filtered. `partition`
+  /// is set if the source is one.
+  DownstreamFlow(AccessControl& control, resolver::NextViews above, std::span<const resolver::Summary* const> starts,
                  Source source, PrincipalSet filtered, std::string partition = {});
 
   /// Lowest first.

@@ -2,12 +2,14 @@
 
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/sorting.h"
 #include "catalog/glob.h"
 #include "catalog/location.h"
 
@@ -79,6 +81,10 @@ class PatternIndex {
   void add(std::string_view head, std::string_view tail, Item item) {
     tail.size() > head.size() ? by_tail_.add(reversed(tail), std::move(item)) : by_head_.add(head, std::move(item));
   }
+  /// For a path whose pattern has, after its first wildcard, a whole `segment` with none.
+  void add_path(std::string_view head, std::string_view segment, Item item) {
+    by_segment_[segment].add(head, std::move(item));
+  }
   void add_name(std::string_view name, Item item) { by_name_[name].push_back(std::move(item)); }
 
   void find(std::string_view name, std::vector<Item>& found) const {
@@ -86,6 +92,11 @@ class PatternIndex {
       found.insert(found.end(), named->second.begin(), named->second.end());
     by_head_.find_above(name, found);
     if (!by_tail_.empty()) by_tail_.find_above(reversed(name), found);
+    if (by_segment_.empty()) return;
+    for (const std::string_view segment : absl::StrSplit(name, '/', absl::SkipEmpty())) {
+      if (const auto heads = by_segment_.find(segment); heads != by_segment_.end())
+        heads->second.find_above(name, found);
+    }
   }
 
  private:
@@ -94,6 +105,7 @@ class PatternIndex {
   absl::flat_hash_map<std::string, std::vector<Item>> by_name_;
   PrefixIndex<Item> by_head_;
   PrefixIndex<Item> by_tail_;
+  absl::flat_hash_map<std::string, PrefixIndex<Item>> by_segment_;
 };
 
 /// Items by the cloud path that each is on.
@@ -118,8 +130,7 @@ class CloudPaths {
       index_.find_above(key, numbers);
       index_.find_beneath(key, numbers);
     }
-    std::ranges::sort(numbers);
-    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    sort_unique(numbers);
     std::vector<const Entry*> found;
     found.reserve(numbers.size());
     for (const std::size_t number : numbers) found.push_back(&entries_[number]);

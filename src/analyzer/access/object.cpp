@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/secrets.h"
+#include "base/sorting.h"
 #include "catalog/glob.h"
 #include "catalog/warehouse.h"
 
@@ -55,8 +56,7 @@ Columns columns_used(const Summary& summary, const Input& input) {
     }
   }
   for (std::string& name : names) absl::AsciiStrToLower(&name);
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  sort_unique(names);
   return Columns::named(std::move(names));
 }
 

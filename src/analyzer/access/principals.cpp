@@ -283,13 +283,21 @@ class Principals::Builder {
 Principals::Principals(const Roster& roster, std::span<const Identity> identities)
     : naming_(*roster.naming), admin_role_(roster.admin_role), groups_are_known_(roster.groups_are_known) {
   Builder(*this, roster).build(identities);
+  listed_.for_each([this](PrincipalId person) { by_name_.push_back(person); });
+  const auto name = [this](PrincipalId person) -> const std::string& { return names_[person]; };
+  std::ranges::sort(by_name_, {}, name);
+  places_by_name_.resize(names_.size());
+  for (PrincipalId place = 0; place < by_name_.size(); ++place) {
+    const bool repeats = place > 0 && name(by_name_[place]) == name(by_name_[place - 1]);
+    places_by_name_[by_name_[place]] = repeats ? places_by_name_[by_name_[place - 1]] : place;
+  }
 }
 
 std::vector<std::string_view> Principals::names_of(const PrincipalSet& set) const {
+  PrincipalSet places;
+  (set & listed_).for_each([&](PrincipalId person) { places.insert(places_by_name_[person]); });
   std::vector<std::string_view> names;
-  (set & listed_).for_each([&](PrincipalId person) { names.emplace_back(names_[person]); });
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  places.for_each([&](PrincipalId place) { names.emplace_back(names_[by_name_[place]]); });
   return names;
 }
 
@@ -357,13 +365,13 @@ std::vector<const Principals::Ids*> Principals::meant_by(std::string_view short_
   return meant;
 }
 
-void Principals::for_each_collective(absl::FunctionRef<void(const std::string&, const Audience&)> visit) const {
+void Principals::for_each_collective(absl::FunctionRef<void(PrincipalId, const Audience&)> visit) const {
   std::vector<const Collective*> all;
   for (const auto* kind : {&groups_, &roles_}) {
     for (const auto& [key, collective] : *kind) all.push_back(&collective);
   }
   std::ranges::sort(all, {}, &Collective::stand_in);
-  for (const Collective* each : all) visit(names_[each->stand_in], each->members);
+  for (const Collective* each : all) visit(each->stand_in, each->members);
 }
 
 bool Principals::knows(const Identity& identity) const {
@@ -375,8 +383,8 @@ void Principals::suggest(ClosestName& closest) const {
     closest.consider(naming_.has_short_names ? name.substr(name.rfind('/') + 1) : name);
   };
   (listed_ - unheard_of_).for_each([&](PrincipalId principal) { consider(names_[principal]); });
-  for_each_collective([&](const std::string& name, const Audience& members) {
-    if (!members.sure().meets(unheard_of_)) consider(name);
+  for_each_collective([&](PrincipalId stand_in, const Audience& members) {
+    if (!members.sure().meets(unheard_of_)) consider(names_[stand_in]);
   });
 }
 

@@ -53,8 +53,8 @@ class Principals {
   /// The names of all users.
   [[nodiscard]] std::span<const std::string> users() const { return user_names_; }
 
-  /// Calls `visit` with the name and the members of each group and role, in the order of their numbers.
-  void for_each_collective(absl::FunctionRef<void(const std::string&, const Audience&)> visit) const;
+  /// Calls `visit` with the stand-in and the members of each group and role, in the order of their numbers.
+  void for_each_collective(absl::FunctionRef<void(PrincipalId, const Audience&)> visit) const;
 
   /// Those who may SET ROLE admin.
   [[nodiscard]] const PrincipalSet& may_become_admin() const { return may_become_admin_; }
@@ -103,6 +103,9 @@ class Principals {
   const Naming& naming_;
   std::string admin_role_;
   std::vector<std::string> names_;
+  /// The listed in the order of their names, and for each number the first place there that has its name.
+  std::vector<PrincipalId> by_name_;
+  std::vector<PrincipalId> places_by_name_;
   std::vector<std::string> user_names_;
   Audience everyone_;
   PrincipalSet listed_;

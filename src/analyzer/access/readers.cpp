@@ -135,20 +135,24 @@ class RouteFinder {
         Terms terms{reader.domain, control.get(), Route::kUri};
         if (!is_sure || reader.input->path->scanned)
           terms.doubt = absl::StrCat(reader.input->path->uri, " may not reach the files of ", target_.str());
-        climb(terms,
-              DownstreamFlow(*control, *reader.domain, {&reader.view, 1}, source, {}, partition_in(*reader.overlap)),
-              {});
+        const auto above = [&](const resolver::Summary& view) { return leading_to_readers(terms, view); };
+        climb(terms, DownstreamFlow(*control, above, {&reader.view, 1}, source, {}, partition_in(*reader.overlap)), {});
       }
     }
   }
 
-  void add_shared_files(SharedPaths& shared_paths) {
+  std::vector<catalog::TableOverlap> others_on_its_files(SharedPaths& shared_paths) {
     std::vector<catalog::TableOverlap> others;
     for (const TableFiles& files : files_of(*target_.table, *home_.estate)) {
       for (const catalog::TableOverlap& overlap : tables_on(files, shared_paths)) {
         if (overlap.table != target_.table) others.push_back(overlap);
       }
     }
+    return others;
+  }
+
+  void add_shared_files(SharedPaths& shared_paths) {
+    std::vector<catalog::TableOverlap> others = others_on_its_files(shared_paths);
     // A table may overlap by its directory and by partitions. The surest counts.
     std::ranges::stable_partition(others,
                                   [](const catalog::TableOverlap& each) { return sharing_doubt(each).empty(); });
@@ -237,8 +241,19 @@ class RouteFinder {
       const bool is_start = start.table != nullptr ? input.table == start.table : input.view == start.view;
       return is_start ? std::optional(carried_in(flow, name)) : std::nullopt;
     };
-    if (!starts.empty())
-      climb(terms, DownstreamFlow(*terms.control, *terms.domain, starts, source, flow.filtered), last);
+    const auto above = [&](const resolver::Summary& view) { return leading_to_readers(terms, view); };
+    if (!starts.empty()) climb(terms, DownstreamFlow(*terms.control, above, starts, source, flow.filtered), last);
+  }
+
+  /// The views that name `view`. One user reads few of all that are above, so the ways to the others are left out.
+  resolver::Views leading_to_readers(const Terms& terms, const resolver::Summary& view) {
+    resolver::Views above = terms.domain->above(view);
+    if (!user_) return above;
+    std::erase_if(above, [&](const resolver::Summary* upper) {
+      return upper->complete &&
+             !access_.through(*terms.control, *terms.domain, *upper).possible().meets(shown(*terms.control));
+    });
+    return above;
   }
 
   void climb(const Terms& terms, const DownstreamFlow& flow, const std::vector<std::string>& last) {
@@ -302,15 +317,17 @@ class RouteFinder {
                     .estate = std::string(terms.domain->estate->estate_name()),
                     .target_estate = std::string(home_.estate->estate_name()),
                     .partition = flow.partition},
-          .opening = {&control, part},
+          .entry_point = {&control, part},
           .is_by_names = entry != nullptr && terms.route != Route::kUri && terms.route != Route::kSharedFiles};
       if (has_names_) {
         route.principals = user_ && shown(control).size() == 1 ? std::vector<std::string_view>{*user_}
                                                                : control.principals().names_of(part);
       }
-      if (entry != nullptr) std::tie(route.opening.table, route.opening.view) = std::tie(entry->table, entry->view);
+      if (entry != nullptr)
+        std::tie(route.entry_point.table, route.entry_point.view) = std::tie(entry->table, entry->view);
       if (terms.storage != nullptr)
-        std::tie(route.opening.cause, route.opening.grants) = std::tie(terms.storage->cause, terms.storage->grants);
+        std::tie(route.entry_point.cause, route.entry_point.grants) =
+            std::tie(terms.storage->cause, terms.storage->grants);
       Carried arriving;
       for (std::size_t i = 0; i < flow.outputs.size(); ++i) {
         if (!by_column || may_select[i].contains(person)) merge(arriving, flow.outputs[i].second);
@@ -401,6 +418,12 @@ std::vector<RouteReaders> ReaderIndex::routes_to(const catalog::View& view, cons
   finder.add_by_name();
   finder.add_views();
   return std::move(finder).take();
+}
+
+std::vector<catalog::TableOverlap> ReaderIndex::sharing_files_with(const catalog::Table& table,
+                                                                   const catalog::Estate& estate) {
+  return RouteFinder(access_, user_, Object::of(table), estate, People::kNamed)
+      .others_on_its_files(shared_paths_.at(static_cast<std::size_t>(People::kNamed)));
 }
 
 std::vector<RouteReaders> ReaderIndex::latent_routes_to(const catalog::Table& table, const catalog::Estate& estate) {

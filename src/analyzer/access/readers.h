@@ -21,7 +21,7 @@
 namespace viewshed::analyzer::access {
 
 /// Where some people come in: a table or view that they name, or else files that they open.
-struct Opening {
+struct EntryPoint {
   AccessControl* control = nullptr;
   PrincipalSet people;
   const catalog::Table* table = nullptr;
@@ -43,7 +43,7 @@ struct RouteReaders {
   /// Sorted. They live as long as the `ReaderIndex`.
   std::vector<std::string_view> principals;
   /// Its `beneath` is empty.
-  Opening opening;
+  EntryPoint entry_point;
   /// It goes by names alone, though perhaps those of copies.
   bool is_by_names = false;
 
@@ -75,6 +75,10 @@ class ReaderIndex {
   /// By the view's name, or through the views above it.
   [[nodiscard]] std::vector<RouteReaders> routes_to(const catalog::View& view, const catalog::Estate& estate,
                                                     People people = People::kNamed);
+
+  /// The other tables through which somebody may read its files.
+  [[nodiscard]] std::vector<catalog::TableOverlap> sharing_files_with(const catalog::Table& table,
+                                                                      const catalog::Estate& estate);
 
   /// Those who do not read all of the table, and could give themselves a way.
   [[nodiscard]] std::vector<RouteReaders> latent_routes_to(const catalog::Table& table, const catalog::Estate& estate);

@@ -114,8 +114,13 @@ class RequestReader {
   RequestReader(const resolver::Statement& statement, resolver::ViewGraph& graph, const catalog::EstateFacts& facts)
       : statement_(statement), graph_(graph), facts_(facts) {}
 
-  Request read() && {
-    request_.text = std::make_unique<BoundText>(graph_.prepare(statement_));
+  Request read(const BoundText* resolved) && {
+    is_resolved_ = resolved != nullptr && resolved->summary.complete &&
+                   std::holds_alternative<ast::QueryStatement>(resolved->parsed.statement->node);
+    request_.text = std::make_unique<BoundText>(is_resolved_ ? *resolved : graph_.prepare(statement_));
+    for (resolver::Input& input : text().summary.inputs) {
+      if (is_resolved_ && input.view != nullptr) input.view = &graph_.resolve(*input.view->view);
+    }
     const ast::Statement* parsed = text().parsed.statement;
     if (parsed == nullptr) {
       doubt(*text().parsed.error);
@@ -151,7 +156,7 @@ class RequestReader {
 
   /// `roots` are empty if every input counts.
   void add_reads(std::vector<const ast::Query*> roots, bool lists = false) {
-    graph_.finish(text());
+    if (!is_resolved_) graph_.finish(text());
     std::optional<UsedInputs> used;
     if (!text().ctes.empty() && !roots.empty()) used.emplace(text(), std::move(roots));
     const resolver::Summary& summary = text().summary;
@@ -386,13 +391,14 @@ class RequestReader {
   resolver::ViewGraph& graph_;
   const catalog::EstateFacts& facts_;
   Request request_;
+  bool is_resolved_ = false;
 };
 
 }  // namespace
 
-Request request_of(const resolver::Statement& statement, resolver::ViewGraph& graph,
-                   const catalog::EstateFacts& facts) {
-  return RequestReader(statement, graph, facts).read();
+Request request_of(const resolver::Statement& statement, resolver::ViewGraph& graph, const catalog::EstateFacts& facts,
+                   const BoundText* resolved) {
+  return RequestReader(statement, graph, facts).read(resolved);
 }
 
 }  // namespace viewshed::analyzer::access

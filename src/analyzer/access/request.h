@@ -54,7 +54,9 @@ struct Request {
   std::vector<std::string> notes;
 };
 
-/// Adds the views that the statement names to the graph. Needs a deep stack.
-Request request_of(const resolver::Statement& statement, resolver::ViewGraph& graph, const catalog::EstateFacts& facts);
+/// Adds the views that the statement names to the graph. Needs a deep stack. `resolved`, if given, is the statement as
+/// another graph of the same estate has resolved it, which spares doing that again.
+Request request_of(const resolver::Statement& statement, resolver::ViewGraph& graph, const catalog::EstateFacts& facts,
+                   const resolver::BoundText* resolved = nullptr);
 
 }  // namespace viewshed::analyzer::access

@@ -92,6 +92,7 @@ std::span<const WarehouseAccess::PathReader> WarehouseAccess::reading_files_of(c
 
 const Audience& WarehouseAccess::through(AccessControl& control, const AccessDomain& domain,
                                          const resolver::Summary& root) {
+  if (const auto known = through_.find(std::pair(&control, &root)); known != through_.end()) return known->second;
   const auto above = [&domain](const resolver::Summary& view) { return domain.above(view); };
   const auto enter = [&](const resolver::Summary& view) {
     const auto [entry, is_new] = through_.try_emplace({&control, &view});

@@ -22,6 +22,8 @@ struct LoggedQuery {
   /// An index into the warehouse's estates.
   std::size_t estate = 0;
   resolver::Statement statement;
+  /// `query 17 of the log`, by its id, or else by its place among the queries.
+  std::string title;
 };
 
 struct AccessOptions {

@@ -19,32 +19,33 @@ struct Door {
 };
 
 /// Those that a rule names, widest first; then whole groups among those whom no rule accounts for.
-std::vector<Door> doors_at(const access::Opening& opening) {
-  const access::Principals& principals = opening.control->principals();
+std::vector<Door> doors_at(const access::EntryPoint& entry_point) {
+  const access::Principals& principals = entry_point.control->principals();
   std::vector<Door> doors;
-  access::PrincipalSet others = opening.people;
+  access::PrincipalSet others = entry_point.people;
   const auto add = [&](const std::string& name, std::string by, const Place& place) {
-    access::PrincipalSet members = principals.members({.name = name}).sure() & opening.people;
+    access::PrincipalSet members = principals.members({.name = name}).sure() & entry_point.people;
     others -= members;
     if (!members.empty()) doors.push_back({name, std::move(members), std::move(by), place});
   };
-  if (opening.is_by_name()) {
-    for (access::AccessRule& rule : opening.control->catalog().rules_on(opening.object())) {
+  if (entry_point.is_by_name()) {
+    for (access::AccessRule& rule : entry_point.control->catalog().rules_on(entry_point.object())) {
       using Kind = access::AccessRule::Kind;
       if (rule.kind == Kind::kGrant || rule.kind == Kind::kColumnGrant)
         add(rule.principal, std::move(rule.source), rule.place);
     }
-    if (const catalog::Principal owner = opening.object().owner; others.meets(principals.members(owner).sure()))
-      add(owner.name, "owning " + opening.object().str(), {});
+    if (const catalog::Principal owner = entry_point.object().owner; others.meets(principals.members(owner).sure()))
+      add(owner.name, "owning " + entry_point.object().str(), {});
   }
-  for (const catalog::Grant* grant : opening.grants) add(grant->principal.name, opening.cause, grant->place);
+  for (const catalog::Grant* grant : entry_point.grants) add(grant->principal.name, entry_point.cause, grant->place);
   if (others.contains(access::Principals::kAnyone)) {
-    doors.push_back({principals.name_of(access::Principals::kAnyone), others, opening.cause});
+    doors.push_back({principals.name_of(access::Principals::kAnyone), others, entry_point.cause});
   } else if (others.size() > 1) {
-    principals.for_each_collective([&](const std::string& name, const access::Audience& members) {
+    principals.for_each_collective([&](access::PrincipalId group, const access::Audience& members) {
       if (!members.sure().meets(others)) return;
       access::PrincipalSet listed = members.sure() & principals.listed();
-      if (listed.size() > 1 && listed.is_within(others)) doors.push_back({name, std::move(listed), opening.cause});
+      if (listed.size() > 1 && listed.is_within(others))
+        doors.push_back({principals.name_of(group), std::move(listed), entry_point.cause});
     });
   }
   std::ranges::stable_sort(doors, std::greater(), [](const Door& door) { return door.members.size(); });
@@ -53,14 +54,14 @@ std::vector<Door> doors_at(const access::Opening& opening) {
 
 }  // namespace
 
-std::vector<Admission> admissions_at(std::span<const access::Opening> openings) {
+std::vector<Admission> admissions_at(std::span<const access::EntryPoint> entry_points) {
   std::vector<Admission> admissions;
   absl::flat_hash_map<const access::AccessControl*, access::PrincipalSet> admitted;
-  for (const access::Opening& opening : openings) {
-    const access::Principals& principals = opening.control->principals();
-    access::PrincipalSet& known = admitted[opening.control];
-    if (opening.people.is_within(known)) continue;
-    for (const Door& door : doors_at(opening)) {
+  for (const access::EntryPoint& entry_point : entry_points) {
+    const access::Principals& principals = entry_point.control->principals();
+    access::PrincipalSet& known = admitted[entry_point.control];
+    if (entry_point.people.is_within(known)) continue;
+    for (const Door& door : doors_at(entry_point)) {
       const access::PrincipalSet added = door.members - known;
       if (added.empty() || admissions.size() == kMostAdmissions) continue;
       known |= added;

@@ -9,6 +9,6 @@
 namespace viewshed::analyzer {
 
 /// The groups and grants that admit the people of the openings, which are the nearest first. Each person counts once.
-std::vector<Admission> admissions_at(std::span<const access::Opening> openings);
+std::vector<Admission> admissions_at(std::span<const access::EntryPoint> entry_points);
 
 }  // namespace viewshed::analyzer

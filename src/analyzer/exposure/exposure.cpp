@@ -4,6 +4,8 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 
 #include "base/wording.h"
 #include "resolver/lineage.h"
@@ -64,15 +66,15 @@ Exposure::Exposure(const catalog::Warehouse& warehouse, std::span<const std::uni
   if (brief.log) log_.emplace(access_, *brief.log);
 }
 
-std::vector<access::Opening> Exposure::openings_of(const Draft& draft, std::size_t most) {
-  if (!draft.opens_upwards) return draft.openings;
-  std::vector<access::Opening> found;
-  for (const access::Opening& start : draft.openings) {
+std::vector<access::EntryPoint> Exposure::entry_points_of(const Draft& draft, std::size_t most) {
+  if (!draft.opens_upwards) return draft.entry_points;
+  std::vector<access::EntryPoint> found;
+  for (const access::EntryPoint& start : draft.entry_points) {
     AccessControl& control = *start.control;
     const access::AccessDomain& domain = access_.domain_of(control.evidence().catalog);
-    const auto add = [&](access::Opening opening) {
-      opening.people = control.reads(opening.object()).possible() & start.people;
-      if (!opening.people.empty()) found.push_back(std::move(opening));
+    const auto add = [&](access::EntryPoint entry_point) {
+      entry_point.people = control.reads(entry_point.object()).possible() & start.people;
+      if (!entry_point.people.empty()) found.push_back(std::move(entry_point));
     };
     if (start.table != nullptr) add(start);
     const auto leading_to_someone = [&](const resolver::Summary& view) {
@@ -83,10 +85,10 @@ std::vector<access::Opening> Exposure::openings_of(const Draft& draft, std::size
       return above;
     };
     const auto visit = [&](const resolver::NearestFirst& walk, std::size_t i) {
-      access::Opening opening{.control = &control, .view = walk.steps()[i].view};
-      if (const auto lower = walk.steps()[i].from) opening.beneath = {Object::of(*walk.steps()[*lower].view).str()};
-      if (start.table != nullptr) opening.beneath.push_back(start.table->name.str());
-      add(std::move(opening));
+      access::EntryPoint entry_point{.control = &control, .view = walk.steps()[i].view};
+      if (const auto lower = walk.steps()[i].from) entry_point.beneath = {Object::of(*walk.steps()[*lower].view).str()};
+      if (start.table != nullptr) entry_point.beneath.push_back(start.table->name.str());
+      add(std::move(entry_point));
       return i == most;
     };
     const resolver::NearestFirst walk(start.table != nullptr ? access_.naming(*start.table) : std::span(&start.view, 1),
@@ -182,7 +184,7 @@ void Exposure::add_to_path_finding(Draft& draft) {
     Draft kept;
     keeps.write_to(kept);
     draft.kept_by = std::move(kept.exposed_to);
-    draft.notes.push_back(absl::StrCat("the fix alone does not end this access: ", keeps.phrase(), " would still read ",
+    draft.notes.push_back(absl::StrCat("the fix only moves the exposure: ", keeps.phrase(), " would still read ",
                                        what_is_read(draft.columns), " through the view"));
   }
   for (const std::string& needed : means) draft.notes.push_back("the view needs " + needed);
@@ -287,12 +289,21 @@ PrincipalSet Exposure::entitled_in_cloud(AccessControl& cloud, const catalog::Ta
   return entitled;
 }
 
+bool Exposure::is_labelled_or_used(const catalog::Table& table) const {
+  QueryLog::Queries queries;
+  for (const QueryLog::Mention mention : {QueryLog::Mention::kNamed, QueryLog::Mention::kByPath}) {
+    if (log_) log_->add_queries(mention, &table, queries);
+  }
+  return !queries.empty() || !labels_.of(table, std::array{std::string(access::kOtherColumns)}).empty();
+}
+
 void Exposure::add_storage_routes(const access::AccessDomain& domain, AccessControl& control,
                                   const catalog::Table& table, const access::AccessDomain& home) {
   const catalog::Estate& estate = *home.estate;
   const bool is_cloud = control.info().layer == access::ModelInfo::Layer::kCloud;
   std::optional<PrincipalSet> entitled;
   const PrincipalSet nobody;
+  const bool is_notable = is_labelled_or_used(table);
   for (const access::TableFiles& files : access::files_or_none(table, estate)) {
     control.for_each_route(table, files, &domain != &home, false, [&](const StorageRoute& route, bool is_shared) {
       if (route.kind == StorageRoute::Kind::kControl || route.who.possible().empty()) return;
@@ -324,7 +335,8 @@ void Exposure::add_storage_routes(const access::AccessDomain& domain, AccessCont
       }
       if (route.object.empty() && !files.path.targets.empty())
         narrow_to(open.directory, files.path.targets[0].location);
-      if (open.tables.empty() || open.tables.back().first != &table) open.tables.emplace_back(&table, &estate);
+      if (std::exchange(open.last_table, &table) != &table && (++open.tables_count <= kTablesNamed || is_notable))
+        open.tables.emplace_back(&table, &estate);
     });
   }
 }
@@ -383,7 +395,7 @@ std::string tables_of(const OpenFiles& open) {
   for (const auto& [table, estate] : std::span(open.tables).first(std::min<std::size_t>(open.tables.size(), 3))) {
     names.push_back(table->name.str());
   }
-  return list_of(names, open.tables.size(), 2);
+  return list_of(names, open.tables_count, 2);
 }
 
 Draft& add_open_files_finding(Findings& findings, const RuleInfo& rule, const OpenFiles& open,
@@ -397,12 +409,13 @@ Draft& add_open_files_finding(Findings& findings, const RuleInfo& rule, const Op
   for (const auto& [table, estate] : open.tables) draft.data.push_back({table, estate});
   std::vector<std::string> names;
   names.reserve(open.tables.size());
-  for (const auto& [table, estate] : open.tables) names.push_back(table->name.str());
+  for (const auto& [table, estate] : open.tables | std::views::take(kTablesNamed)) names.push_back(table->name.str());
   if (names.size() == 1) {
     draft.target = names[0];
     draft.target_estate = open.tables[0].second->estate_name();
   }
   draft.set_tables(std::move(names));
+  draft.tables_count = open.tables_count;
   draft.marks.push_back({first.place, first.object.empty() ? first.cause : ""});
   if (!open.means.empty()) {
     draft.notes.push_back("the files are read with " +

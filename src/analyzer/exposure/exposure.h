@@ -34,7 +34,11 @@ struct OpenFiles {
   const access::AccessDomain* domain = nullptr;
   /// As it opens the first table. Its `who` is empty.
   access::StorageRoute first;
+  /// The first that it opens, as many as a finding names; then only those with a label or a logged use. A thousand
+  /// clusters may each open every table.
   std::vector<std::pair<const catalog::Table*, const catalog::Estate*>> tables;
+  std::size_t tables_count = 0;
+  const catalog::Table* last_table = nullptr;
   /// The deepest directory that holds them all.
   std::optional<catalog::Location> directory;
   std::set<std::string> means;
@@ -57,7 +61,7 @@ class Exposure {
 
   /// Each table, view or cause at which those who gain by the finding come in, nearest first. At most `most` views are
   /// looked at above each of its own.
-  std::vector<access::Opening> openings_of(const Draft& draft, std::size_t most);
+  std::vector<access::EntryPoint> entry_points_of(const Draft& draft, std::size_t most);
 
   /// Those of the model's people to whom the table, whose estate is `home`, is open anyway.
   access::PrincipalSet entitled_to(access::AccessControl& control, const catalog::Table& table,
@@ -113,6 +117,7 @@ class Exposure {
   /// Those who get only part of each of two tables of the model's estate, and no more from `open` than from `guarded`.
   access::PrincipalSet held_back_alike(access::AccessControl& control, const access::AccessDomain& domain,
                                        const catalog::Table& open, const catalog::Table& guarded);
+  [[nodiscard]] bool is_labelled_or_used(const catalog::Table& table) const;
   void find_storage_routes();
   void add_storage_routes(const access::AccessDomain& domain, access::AccessControl& control,
                           const catalog::Table& table, const access::AccessDomain& home);

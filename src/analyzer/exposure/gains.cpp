@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/sorting.h"
 #include "base/wording.h"
 
 namespace viewshed::analyzer {
@@ -39,8 +40,7 @@ std::vector<std::string> Gains::names() const {
     for (const std::string_view name : control->principals().names_of(gain.possible())) names.emplace_back(name);
   }
   if (by_control_.size() == 1) return names;
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  sort_unique(names);
   return names;
 }
 
@@ -84,12 +84,12 @@ void Gains::write_to(Draft& draft) const {
   }
 }
 
-void Gains::open_at(const access::Opening& where, Draft& draft) const {
+void Gains::open_at(const access::EntryPoint& where, Draft& draft) const {
   for (const auto& [control, gain] : by_control_) {
     if (gain.possible().empty()) continue;
-    access::Opening& opening = draft.openings.emplace_back(where);
-    opening.control = control;
-    opening.people = gain.possible();
+    access::EntryPoint& entry_point = draft.entry_points.emplace_back(where);
+    entry_point.control = control;
+    entry_point.people = gain.possible();
   }
 }
 

@@ -28,7 +28,7 @@ class Gains {
   /// Sets `exposed_to`, and notes the conditions. Does nothing if no model was consulted.
   void write_to(Draft& draft) const;
   /// Says that they come in there.
-  void open_at(const access::Opening& where, Draft& draft) const;
+  void open_at(const access::EntryPoint& where, Draft& draft) const;
 
   [[nodiscard]] const std::vector<std::pair<access::AccessControl*, access::Audience>>& by_control() const {
     return by_control_;

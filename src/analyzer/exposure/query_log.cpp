@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <set>
 
+#include "base/sorting.h"
 #include "resolver/graph_walk.h"
 
 namespace viewshed::analyzer {
 namespace {
 
-using Reached = absl::flat_hash_set<std::pair<QueryLog::Way, const void*>>;
+using Reached = absl::flat_hash_set<std::pair<QueryLog::Mention, const void*>>;
 
 Reached reached_by(const resolver::Summary& query) {
-  using enum QueryLog::Way;
+  using enum QueryLog::Mention;
   Reached reached;
   const resolver::NearestFirst walk(std::array{&query}, resolver::views_named_by);
   for (const resolver::NearestFirst::Step& step : walk.steps()) {
@@ -47,9 +48,9 @@ QueryLog::QueryLog(const access::WarehouseAccess& access, std::span<const access
   }
 }
 
-void QueryLog::add_queries(Way way, const void* object, Queries& queries,
+void QueryLog::add_queries(Mention mention, const void* object, Queries& queries,
                            const std::function<bool(const std::string&)>& by) const {
-  const auto found = queries_.find(std::pair(way, object));
+  const auto found = queries_.find(std::pair(mention, object));
   if (found == queries_.end()) return;
   std::ranges::copy_if(found->second, std::back_inserter(queries),
                        [&](std::uint32_t i) { return !by || by(log_[i].user); });
@@ -57,8 +58,7 @@ void QueryLog::add_queries(Way way, const void* object, Queries& queries,
 
 QueryLog::Usage QueryLog::usage_in(Queries queries) const {
   constexpr std::size_t kUsersNamed = 100;
-  std::ranges::sort(queries);
-  queries.erase(std::ranges::unique(queries).begin(), queries.end());
+  sort_unique(queries);
   std::set<std::string_view> users;
   for (const std::uint32_t i : queries) users.insert(log_[i].user);
   Usage usage{{users.begin(), users.end()}, queries.size()};

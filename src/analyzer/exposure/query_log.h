@@ -15,7 +15,7 @@ namespace viewshed::analyzer {
 /// Which logged queries reached each table and view. Needs a deep stack.
 class QueryLog {
  public:
-  enum class Way : std::uint8_t {
+  enum class Mention : std::uint8_t {
     /// The query's own text names it.
     kNamed,
     /// By name, at any depth.
@@ -35,7 +35,7 @@ class QueryLog {
   QueryLog(const access::WarehouseAccess& access, std::span<const access::LoggedQuery> log);
 
   /// `object` is a table, or the summary of a view. If `by` is set, only the users that it accepts count.
-  void add_queries(Way way, const void* object, Queries& queries,
+  void add_queries(Mention mention, const void* object, Queries& queries,
                    const std::function<bool(const std::string&)>& by = {}) const;
   [[nodiscard]] Usage usage_in(Queries queries) const;
 
@@ -44,7 +44,7 @@ class QueryLog {
 
  private:
   std::span<const access::LoggedQuery> log_;
-  absl::flat_hash_map<std::pair<Way, const void*>, Queries> queries_;
+  absl::flat_hash_map<std::pair<Mention, const void*>, Queries> queries_;
   std::size_t unclear_ = 0;
 };
 

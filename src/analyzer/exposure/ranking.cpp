@@ -40,22 +40,24 @@ void weigh_data(Draft& draft, Exposure& exposure) {
 }
 
 void add_usage(Draft& draft, const QueryLog& log) {
-  using enum QueryLog::Way;
-  if (draft.view == nullptr && draft.routes.empty() && draft.openings.empty()) return;
+  using enum QueryLog::Mention;
+  if (draft.view == nullptr && draft.routes.empty() && draft.entry_points.empty()) return;
   QueryLog::Queries queries;
   if (draft.view != nullptr) log.add_queries(kBeneath, draft.view, queries);
   for (const void* object : draft.routes) log.add_queries(kBeneath, object, queries);
-  for (const access::Opening& opening : draft.openings) {
-    const auto is_admitted = [&opening](const std::string& user) {
-      return opening.people.contains(opening.control->principals().identify({user}).as_listed);
+  for (const access::EntryPoint& entry_point : draft.entry_points) {
+    const auto is_admitted = [&entry_point](const std::string& user) {
+      return entry_point.people.contains(entry_point.control->principals().identify({user}).as_listed);
     };
-    if (opening.is_by_name()) {
-      log.add_queries(kNamed, opening.table != nullptr ? static_cast<const void*>(opening.table) : opening.view,
+    if (entry_point.is_by_name()) {
+      log.add_queries(kNamed,
+                      entry_point.table != nullptr ? static_cast<const void*>(entry_point.table) : entry_point.view,
                       queries, is_admitted);
       continue;
     }
     for (const Draft::Exposed& data : draft.data) {
-      for (const QueryLog::Way way : {kNamed, kByPath}) log.add_queries(way, data.table, queries, is_admitted);
+      for (const QueryLog::Mention mention : {kNamed, kByPath})
+        log.add_queries(mention, data.table, queries, is_admitted);
     }
   }
   QueryLog::Usage usage = log.usage_in(std::move(queries));
@@ -66,10 +68,10 @@ void add_usage(Draft& draft, const QueryLog& log) {
 }  // namespace
 
 void rank(Draft& draft, Exposure& exposure) {
-  constexpr std::size_t kOpeningsSearched = 1000;
+  constexpr std::size_t kEntryPointsSearched = 1000;
   name_cause(draft);
   weigh_data(draft, exposure);
-  if (!draft.exposed_to.empty()) draft.admitted = admissions_at(exposure.openings_of(draft, kOpeningsSearched));
+  if (!draft.exposed_to.empty()) draft.admitted = admissions_at(exposure.entry_points_of(draft, kEntryPointsSearched));
   if (const QueryLog* log = exposure.log()) add_usage(draft, *log);
 }
 

@@ -58,7 +58,7 @@ std::string difference_in(std::string query, const ResolvedView& view, const Syn
   if (text.summary.problems.empty()) view.graph.finish(text);
   const resolver::Summary& after = text.summary;
   if (!after.problems.empty()) return after.problems[0].message;
-  if (std::ranges::any_of(after.inputs, [](const resolver::Input& input) { return input.path.has_value(); })) {
+  if (std::ranges::any_of(after.inputs, [](const resolver::Input& input) { return input.path != nullptr; })) {
     return "it still reads a path";
   }
   const bool is_known = view.summary.unknown_columns.empty() && after.unknown_columns.empty();

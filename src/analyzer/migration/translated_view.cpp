@@ -26,7 +26,7 @@ TranslatedView::TranslatedView(const ResolvedView& view, const Inventory& invent
   const catalog::View& definition = *view.summary.view;
   const Syntax own{.dialect = definition.syntax.dialect, .ansi = definition.syntax.ansi};
   const bool reads_path =
-      std::ranges::any_of(view.summary.inputs, [](const resolver::Input& input) { return input.path.has_value(); });
+      std::ranges::any_of(view.summary.inputs, [](const resolver::Input& input) { return input.path != nullptr; });
   const std::string by_name = reads_path ? rewrite_view(view, inventory, {.syntax = own}).query : "";
   replaces_paths_ = !by_name.empty();
   resolver::BoundText text =

@@ -30,12 +30,12 @@ constexpr RuleInfo kInfo{
 void report(const Judgement& judgement, Findings& findings) {
   const access::RouteReaders& witness = judgement.breaches.front().route;
   const Reader& terms = witness.terms;
-  const access::Principals& principals = witness.opening.control->principals();
+  const access::Principals& principals = witness.entry_point.control->principals();
   const std::string& name = judgement.assertion->name;
   const bool reads_all = std::ranges::count(terms.columns, access::kOtherColumns) > 0;
   Draft& draft =
       findings.add(kInfo, name, "",
-                   absl::StrCat("\"", name, "\" is broken: ", phrase_for(principals, witness.opening.people),
+                   absl::StrCat("\"", name, "\" is broken: ", phrase_for(principals, witness.entry_point.people),
                                 " can read ", reads_all ? "" : list_of(terms.columns, terms.columns.size()) + " of ",
                                 terms.table, terms.via.empty() ? "" : " through " + terms.via.front()));
   draft.cause = "assertion " + name;
@@ -43,7 +43,7 @@ void report(const Judgement& judgement, Findings& findings) {
   draft.target_estate = terms.target_estate;
   draft.columns = terms.columns;
   draft.position = judgement.assertion->position;
-  draft.chain = {principals.name_of(witness.opening.people.first())};
+  draft.chain = {principals.name_of(witness.entry_point.people.first())};
   draft.chain.insert(draft.chain.end(), terms.via.begin(), terms.via.end());
   draft.chain.push_back(terms.table);
   draft.chain_is_whole = true;
@@ -52,13 +52,13 @@ void report(const Judgement& judgement, Findings& findings) {
   Gains gains;
   std::set<std::string> tables;
   for (const auto& [data, route] : judgement.breaches) {
-    gains.add(*route.opening.control, access::Audience(route.opening.people), {});
+    gains.add(*route.entry_point.control, access::Audience(route.entry_point.people), {});
     tables.insert(route.terms.table);
     if (data.table != nullptr) draft.data.push_back({data.table, data.estate, route.terms.columns});
-    access::Opening& opening = draft.openings.emplace_back(route.opening);
+    access::EntryPoint& entry_point = draft.entry_points.emplace_back(route.entry_point);
     if (route.terms.via.empty()) continue;
-    opening.beneath.assign(route.terms.via.begin() + 1, route.terms.via.end());
-    opening.beneath.push_back(route.terms.table);
+    entry_point.beneath.assign(route.terms.via.begin() + 1, route.terms.via.end());
+    entry_point.beneath.push_back(route.terms.table);
   }
   gains.write_to(draft);
   draft.set_tables({tables.begin(), tables.end()});

@@ -28,8 +28,8 @@ constexpr RuleInfo kInfo{
 
 void report(const Data& data, const access::RouteReaders& route, std::vector<std::string> columns, Findings& findings) {
   const Reader& terms = route.terms;
-  access::AccessControl& control = *route.opening.control;
-  const access::Object entry = route.opening.object();
+  access::AccessControl& control = *route.entry_point.control;
+  const access::Object entry = route.entry_point.object();
   const bool is_sure = terms.verdict == Verdict::kAllow;
   const std::string title = absl::StrCat(entry.view != nullptr ? "view " : "table ", entry.str());
   Draft& draft = findings.add(kInfo, entry.str(), terms.estate,
@@ -53,9 +53,9 @@ void report(const Data& data, const access::RouteReaders& route, std::vector<std
   Gains gains;
   gains.add(control, access::Audience(anyone), {});
   gains.write_to(draft);
-  access::Opening opening = route.opening;
-  opening.beneath.assign(draft.chain.begin() + 2, draft.chain.end());
-  gains.open_at(opening, draft);
+  access::EntryPoint entry_point = route.entry_point;
+  entry_point.beneath.assign(draft.chain.begin() + 2, draft.chain.end());
+  gains.open_at(entry_point, draft);
   draft.routes = {entry.view != nullptr ? static_cast<const void*>(entry.view) : entry.table};
   draft.help = "grant it only to the groups that need it, or mask the columns";
 }
@@ -64,10 +64,10 @@ void check_table(const Data& data, Exposure& exposure, Findings& findings) {
   std::vector<std::string> open;
   for (const access::RouteReaders& route :
        exposure.readers().routes_to(*data.table, *data.estate, access::ReaderIndex::People::kNumbered)) {
-    const access::AccessControl& control = *route.opening.control;
+    const access::AccessControl& control = *route.entry_point.control;
     const bool has_grants =
         control.info().layer == access::ModelInfo::Layer::kCatalog && control.catalog().has_grants();
-    if (!has_grants || !route.is_by_names || !route.opening.people.contains(access::Principals::kAnyone)) continue;
+    if (!has_grants || !route.is_by_names || !route.entry_point.people.contains(access::Principals::kAnyone)) continue;
     std::vector<std::string> columns = route.raw_columns();
     std::erase_if(columns,
                   [&](const std::string& column) { return exposure.labels().of(*data.table, {&column, 1}).empty(); });

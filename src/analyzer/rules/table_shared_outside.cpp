@@ -35,7 +35,7 @@ struct Share {
   Place place;
   std::set<std::string> tables;
   std::set<std::string> recipients;
-  std::vector<access::Opening> held;
+  std::vector<access::EntryPoint> held;
   std::vector<Draft::Exposed> data;
 };
 
@@ -76,7 +76,7 @@ void report_shares(const access::AccessDomain& domain, access::AccessControl& co
     for (const std::string& recipient : recipients) gains.add(control, control.principals().user(recipient), {});
     gains.write_to(draft);
     draft.cause = "share " + name;
-    draft.openings = share.held;
+    draft.entry_points = share.held;
     draft.data = share.data;
     draft.help = "if this is not intended, revoke the grant on the share";
   }

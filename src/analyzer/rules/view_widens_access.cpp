@@ -174,7 +174,7 @@ void report_widening(const access::AccessDomain& domain, access::AccessControl& 
   gains.write_to(draft);
   draft.cause = is_one ? "view " + draft.object : "the grant on " + draft.object;
   for (const WideView& wide : views) {
-    draft.openings.push_back({&control, wide.readers.possible(), nullptr, wide.view});
+    draft.entry_points.push_back({&control, wide.readers.possible(), nullptr, wide.view});
     draft.routes.push_back(wide.view);
     for (Draft::Exposed& data :
          has_labels ? data_shown_by(*wide.view, *domain.estate) : std::vector<Draft::Exposed>()) {

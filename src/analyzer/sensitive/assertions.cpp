@@ -120,10 +120,11 @@ std::vector<const resolver::Summary*> unclear_views(const access::AccessDomain& 
 
 /// A view's owner may need the use of the table's schema too.
 bool rests_on_assumed_usage(const Data& data, const access::RouteReaders& route) {
-  if (!route.opening.is_by_name()) return false;
-  auto& policy = route.opening.control->catalog();
-  return policy.assumes_usage(route.opening.object()) || (route.terms.route == Route::kView && data.table != nullptr &&
-                                                          policy.assumes_usage(access::Object::of(*data.table)));
+  if (!route.entry_point.is_by_name()) return false;
+  auto& policy = route.entry_point.control->catalog();
+  return policy.assumes_usage(route.entry_point.object()) ||
+         (route.terms.route == Route::kView && data.table != nullptr &&
+          policy.assumes_usage(access::Object::of(*data.table)));
 }
 
 class Judge {
@@ -186,7 +187,8 @@ class Judge {
       for (const access::RouteReaders& route :
            index_.routes_to(*copy.table, *copy.estate, access::ReaderIndex::People::kNumbered)) {
         for (const auto& [assertion, data] : targets) {
-          if (!route.opening.people.meets(subjects_[assertion].under(route.opening.control).possible())) continue;
+          if (!route.entry_point.people.meets(subjects_[assertion].under(route.entry_point.control).possible()))
+            continue;
           judgements_[assertion].doubts.insert(absl::StrCat("the asserted principals may read ", copy.table->name.str(),
                                                             ", which was filled from ", view.name().str(),
                                                             ". Copies of a view's columns are not followed; in the "
@@ -218,23 +220,23 @@ class Judge {
   }
 
   void weigh(std::size_t assertion, const Data& data, const access::RouteReaders& route) {
-    const AccessControl& control = *route.opening.control;
+    const AccessControl& control = *route.entry_point.control;
     const Audience& subjects = subjects_[assertion].under(&control);
-    if (!route.opening.people.meets(subjects.possible())) return;
+    if (!route.entry_point.people.meets(subjects.possible())) return;
     std::vector<std::string> columns = data.among(route.raw_columns());
     // Of a schema that is not known, a column that is masked is named beside the `*`.
     std::erase_if(columns,
                   [&](const std::string& column) { return std::ranges::binary_search(route.terms.masked, column); });
     if (columns.empty()) return;
     Judgement& judgement = judgements_[assertion];
-    PrincipalSet sure = route.opening.people & subjects.sure() & control.principals().listed();
+    PrincipalSet sure = route.entry_point.people & subjects.sure() & control.principals().listed();
     if (rests_on_assumed_usage(data, route)) {
       judgement.doubts.insert(
           "the given grants include no USAGE or USE SCHEMA, so the export may be partial and readers may be missed. "
           "Add the grants on schemas (docs/exports.md)");
     } else if (!sure.empty() && route.terms.verdict == Verdict::kAllow) {
       access::RouteReaders& breach = judgement.breaches.emplace_back(data, route).route;
-      breach.opening.people = std::move(sure);
+      breach.entry_point.people = std::move(sure);
       breach.terms.columns = std::move(columns);
     } else if (sure.empty()) {
       judgement.doubts.emplace(kNoMembers);

@@ -30,7 +30,7 @@ std::size_t bytes_of(const Summary& summary) {
 
 bool reads_paths_or_runs_code(const Summary& summary) {
   return !summary.code.empty() ||
-         std::ranges::any_of(summary.inputs, [](const Input& input) { return input.path.has_value(); });
+         std::ranges::any_of(summary.inputs, [](const Input& input) { return input.path != nullptr; });
 }
 
 void describe(const Summary& root, const resolver::Lineage& reached, Analysis& analysis) {
@@ -203,7 +203,7 @@ std::optional<Analysis> Analyst::analyze(const resolver::Statement& statement, s
   resolver::Lineage reached = resolver::trace_relations(root);
   describe(root, reached, analysis);
   analysis.findings = findings_beneath(root);
-  Decision decision = check_user(rewrite.text(), lookups_);
+  auto [decision, is_personal] = check_user(rewrite.text(), lookups_);
   analyzer::doubt_writes_by_path(rewrite.text(), lookups_, decision);
   std::vector<Problem>& problems = reached.problems;
   problems.insert(problems.end(), lookups_.doubts().begin(), lookups_.doubts().end());
@@ -215,7 +215,7 @@ std::optional<Analysis> Analyst::analyze(const resolver::Statement& statement, s
   analysis.errors = excerpts.errors_of(problems);
   analyzer::decide(root, reached, std::move(decision), analysis);
   analysis.complete = problems.empty();
-  if (!root.complete || !style) return analysis;
+  if (!root.complete || !style || is_personal) return analysis;
 
   if (backend_.language != ExpansionLanguage::kOwn) {
     if (!lookups_.adopt_needs()) return std::nullopt;

@@ -16,8 +16,13 @@ namespace viewshed::engine {
 /// Does the work of one call: resolves the statement over cached views, and caches those that it has to resolve.
 class Analyst {
  public:
+  struct UserAnswer {
+    Decision decision;
+    /// A policy changes the statement. Expansions are shared between users, so none is made.
+    bool is_personal = false;
+  };
   /// Asked for the verdict on the user, given the resolved statement.
-  using UserCheck = absl::FunctionRef<Decision(const resolver::BoundText&, const Lookups&)>;
+  using UserCheck = absl::FunctionRef<UserAnswer(const resolver::BoundText&, const Lookups&)>;
 
   Analyst(Backend& backend, DeepStack& stack, bool shares_cache);
 

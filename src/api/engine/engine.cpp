@@ -144,12 +144,12 @@ engine::Backend& Engine::State::backend_of(const std::string& estate) {
 }
 
 Decision Engine::State::check_user(Session& session, const engine::Backend& backend, const Question& question,
-                                   const resolver::Statement& statement,
+                                   const resolver::Statement& statement, const resolver::BoundText& resolved,
                                    analyzer::access::Enforcement& enforcement) const {
   if (!options_.check) return {.reasons = {"the engine was given no access model to check a user by"}};
   Session::Checks& checks =
       session.checks.try_emplace(backend.estate, *warehouse_, *backend.estate, *options_.check).first->second;
-  return checks.authorizer.decide({question.user, question.role}, statement, &enforcement);
+  return checks.authorizer.decide({question.user, question.role}, statement, &enforcement, &resolved);
 }
 
 Analysis Engine::State::analyze(const Question& question, KnownSecrets& known) {
@@ -162,25 +162,23 @@ Analysis Engine::State::analyze(const Question& question, KnownSecrets& known) {
     if (!question.database.empty()) statement.database = absl::AsciiStrToLower(question.database);
     known.learn_from(statement.text.text());
     analyzer::access::Enforcement enforcement;
-    const Decision by_model = question.user.empty() || backend.host != nullptr
-                                  ? Decision()
-                                  : check_user(session, backend, question, statement, enforcement);
-    // The analyst's expansions are shared between users, so it makes none that a policy would change.
-    const bool is_personal = engine::is_personal(enforcement);
-    const std::optional<ExpansionStyle> style = is_personal ? std::nullopt : options_.style;
     const auto check = [&](const resolver::BoundText& text, const engine::Lookups& lookups) {
       Decision decision{.verdict = Verdict::kAllow};
       if (!question.user.empty()) {
-        decision = backend.host != nullptr ? engine::ask_host_about(question.user, text, lookups) : by_model;
+        decision = backend.host != nullptr ? engine::ask_host_about(question.user, text, lookups)
+                                           : check_user(session, backend, question, statement, text, enforcement);
       } else if (!question.role.empty()) {
         decision = {.reasons = {"a role is checked only for a user"}};
       }
       if (!doubt_.empty() && decision.verdict == Verdict::kAllow) analyzer::hold(decision, Verdict::kUnknown, doubt_);
-      return decision;
+      return engine::Analyst::UserAnswer{std::move(decision), engine::is_personal(enforcement)};
     };
-    analysis = engine::Analyst(backend, session.stack, cache_is_sound_).analyze(statement, style, check, known);
-    if (!analysis) analysis = engine::Analyst(backend, session.stack, false).analyze(statement, style, check, known);
-    if (analysis && is_personal) engine::enforce(std::move(enforcement), options_, known, *analysis);
+    analysis =
+        engine::Analyst(backend, session.stack, cache_is_sound_).analyze(statement, options_.style, check, known);
+    if (!analysis)
+      analysis = engine::Analyst(backend, session.stack, false).analyze(statement, options_.style, check, known);
+    if (analysis && engine::is_personal(enforcement))
+      engine::enforce(std::move(enforcement), options_, known, *analysis);
     if (analysis && analysis->verdict != Verdict::kAllow) {
       const bool may_allow = question.user.empty() && question.role.empty() && doubt_.empty();
       judge_command(statement, engine::Lookups(backend, session.stack, cache_is_sound_), may_allow, *analysis);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "api/engine/host_objects.h"
+#include "base/sorting.h"
 
 namespace viewshed::engine {
 namespace {
@@ -77,8 +78,7 @@ const Entry& Lookups::add(const EntryPtr& entry, absl::FunctionRef<bool()> fill)
 void Lookups::record(Entry& entry, absl::FunctionRef<void()> work) const {
   const absl::Cleanup restore = [this, outer = std::exchange(recorded_, &entry)] { recorded_ = outer; };
   work();
-  std::ranges::sort(entry.needs);
-  entry.needs.erase(std::ranges::unique(entry.needs).begin(), entry.needs.end());
+  sort_unique(entry.needs);
 }
 
 bool Lookups::adopt_needs() {

@@ -7,6 +7,7 @@
 #include "analyzer/excerpts.h"
 #include "analyzer/verdict.h"
 #include "api/printing.h"
+#include "base/sorting.h"
 
 namespace viewshed::engine {
 
@@ -14,8 +15,7 @@ void enforce(analyzer::access::Enforcement enforcement, const EngineOptions& opt
              Analysis& analysis) {
   analysis.obligations = std::move(enforcement.obligations);
   for (const ObjectName& table : enforcement.reads) analysis.reads.push_back(table.str());
-  std::ranges::sort(analysis.reads);
-  analysis.reads.erase(std::ranges::unique(analysis.reads).begin(), analysis.reads.end());
+  sort_unique(analysis.reads);
 
   std::vector<Problem> problems;
   for (std::string& obstacle : enforcement.obstacles)

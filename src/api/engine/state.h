@@ -45,7 +45,8 @@ class Engine::State {
 
   engine::Backend& backend_of(const std::string& estate);
   Decision check_user(Session& session, const engine::Backend& backend, const Question& question,
-                      const resolver::Statement& statement, analyzer::access::Enforcement& enforcement) const;
+                      const resolver::Statement& statement, const resolver::BoundText& resolved,
+                      analyzer::access::Enforcement& enforcement) const;
 
   std::shared_ptr<const void> owner_;
   std::string database_;

@@ -14,8 +14,8 @@ namespace {
 using analyzer::Draft;
 using analyzer::access::AccessControl;
 using analyzer::access::AccessDomain;
+using analyzer::access::EntryPoint;
 using analyzer::access::Object;
-using analyzer::access::Opening;
 using analyzer::access::PrincipalId;
 using analyzer::access::PrincipalSet;
 using analyzer::access::Right;
@@ -29,11 +29,13 @@ constexpr double kTieBreak = 0.5;
 
 class Cutter {
  public:
-  Cutter(Trial& trial, std::span<const Assertion> assertions) : trial_(trial), assertions_(assertions) {
-    for (const auto& [draft, openings] : trial.targets()) {
-      for (const Opening& opening : openings) {
-        demands_.emplace_back(&draft, &opening);
-        if (opening.is_by_name()) unwanted_[{opening.control, address_of(opening.object())}] |= opening.people;
+  Cutter(Simulation& simulation, std::span<const Assertion> assertions)
+      : simulation_(simulation), assertions_(assertions) {
+    for (const auto& [draft, entry_points] : simulation.targets()) {
+      for (const EntryPoint& entry_point : entry_points) {
+        demands_.emplace_back(&draft, &entry_point);
+        if (entry_point.is_by_name())
+          unwanted_[{entry_point.control, address_of(entry_point.object())}] |= entry_point.people;
       }
     }
     std::ranges::stable_sort(demands_, {}, [](const auto& demand) { return demand.second->beneath.size(); });
@@ -41,20 +43,20 @@ class Cutter {
 
   std::vector<Change> run(bool defers) && {
     absl::flat_hash_map<std::pair<const AccessControl*, std::string>, PrincipalSet> shut_out;
-    for (const auto& [draft, opening] : demands_) {
+    for (const auto& [draft, entry_point] : demands_) {
       draft_ = draft;
-      control_ = opening->control;
-      if (!opening->is_by_name()) {
-        for (const Grant* grant : opening->grants) {
-          if (members(*grant).meets(opening->people)) choose(revocation(*grant, "SELECT", *control_));
+      control_ = entry_point->control;
+      if (!entry_point->is_by_name()) {
+        for (const Grant* grant : entry_point->grants) {
+          if (members(*grant).meets(entry_point->people)) choose(revocation(*grant, "SELECT", *control_));
         }
         continue;
       }
       PrincipalSet deferred;
-      for (const std::string& lower : defers ? opening->beneath : std::vector<std::string>())
-        deferred |= shut_out[{control_, lower}] & opening->people;
-      const Object object = opening->object();
-      shut_out[{control_, object.str()}] |= deferred | close(object, opening->people - deferred);
+      for (const std::string& lower : defers ? entry_point->beneath : std::vector<std::string>())
+        deferred |= shut_out[{control_, lower}] & entry_point->people;
+      const Object object = entry_point->object();
+      shut_out[{control_, object.str()}] |= deferred | close(object, entry_point->people - deferred);
     }
     return std::move(changes_);
   }
@@ -69,7 +71,7 @@ class Cutter {
   };
 
   [[nodiscard]] const AccessDomain& domain() const {
-    return trial_.exposure().access().domain_of(control_->evidence().catalog);
+    return simulation_.exposure().access().domain_of(control_->evidence().catalog);
   }
 
   const PrincipalSet& members(const Grant& grant) {
@@ -109,13 +111,13 @@ class Cutter {
 
   /// What it costs that `losers`, of the object's readers, read it no more.
   double cost_of_losing(const Object& object, const PrincipalSet& losers) {
-    PrincipalSet rightful = losers & trial_.readers_of(*control_, object);
+    PrincipalSet rightful = losers & simulation_.readers_of(*control_, object);
     if (const auto unwanted = unwanted_.find(std::pair(control_, address_of(object))); unwanted != unwanted_.end())
       rightful -= unwanted->second;
-    const analyzer::QueryLog* log = trial_.exposure().log();
+    const analyzer::QueryLog* log = simulation_.exposure().log();
     analyzer::QueryLog::Queries queries;
     if (log != nullptr && !rightful.empty()) {
-      log->add_queries(analyzer::QueryLog::Way::kNamed, address_of(object), queries, [&](const std::string& user) {
+      log->add_queries(analyzer::QueryLog::Mention::kNamed, address_of(object), queries, [&](const std::string& user) {
         return rightful.contains(control_->principals().identify({user}).as_listed);
       });
     }
@@ -127,7 +129,7 @@ class Cutter {
     if (const auto known = costs_.find(&grant); known != costs_.end()) return known->second;
     double cost = 0;
     for (const Object& object : objects_under(grant.on, domain())) {
-      if (!trial_.readers_of(*control_, object).meets(members(grant))) continue;
+      if (!simulation_.readers_of(*control_, object).meets(members(grant))) continue;
       for (const Right& right : control_->catalog().rights_to_read(object)) {
         if (std::ranges::count(right.grants, &grant) == 0) continue;
         PrincipalSet losers = members(grant) - right.regardless;
@@ -214,7 +216,7 @@ class Cutter {
   /// Only a table that is a second name for another's files is dropped.
   [[nodiscard]] bool may_drop(const catalog::Table& table) const {
     return draft_->rule == "tables-share-files" && draft_->relation == Relation::kSame &&
-           keeps_files_when_dropped(table) && trial_.exposure().access().naming(table).empty();
+           keeps_files_when_dropped(table) && simulation_.exposure().access().naming(table).empty();
   }
 
   /// Drops it, after the views above it.
@@ -236,7 +238,7 @@ class Cutter {
     Option option{.cost = is_cause ? -kTieBreak : kTieBreak, .parted = control_->everyone().sure()};
     for (const Object& each : objects) {
       // To drop it would only take its data out of the review's sight.
-      if (each.function != nullptr || is_sensitive(each, trial_.exposure()) ||
+      if (each.function != nullptr || is_sensitive(each, simulation_.exposure()) ||
           (each.view != nullptr && (each.view->view->temporary || each.view->view->materialized)))
         return std::nullopt;
       const PrincipalSet keepers =
@@ -250,9 +252,9 @@ class Cutter {
     return is_offered ? std::optional(std::move(option)) : std::nullopt;
   }
 
-  Trial& trial_;
+  Simulation& simulation_;
   std::span<const Assertion> assertions_;
-  std::vector<std::pair<const Draft*, const Opening*>> demands_;
+  std::vector<std::pair<const Draft*, const EntryPoint*>> demands_;
   absl::flat_hash_map<std::pair<AccessControl*, const void*>, PrincipalSet> unwanted_;
   absl::node_hash_map<std::tuple<const AccessControl*, catalog::Principal::Kind, std::string_view>, PrincipalSet>
       members_;
@@ -289,9 +291,9 @@ Change alteration(std::span<const Draft* const> drafts, const resolver::ViewGrap
 
 }  // namespace
 
-std::vector<Change> alterations(Trial& trial) {
+std::vector<Change> alterations(Simulation& simulation) {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const Draft*>> by_view;
-  for (const Trial::Target& target : trial.targets()) {
+  for (const Simulation::Target& target : simulation.targets()) {
     const Draft& draft = target.draft;
     if (draft.path != nullptr && !draft.view->view->temporary) by_view[{draft.estate, draft.object}].push_back(&draft);
   }
@@ -299,13 +301,13 @@ std::vector<Change> alterations(Trial& trial) {
   for (auto& [name, drafts] : by_view) {
     std::ranges::stable_partition(drafts, [](const Draft* draft) { return !draft->fix.empty(); });
     if (drafts[0]->fix.empty()) continue;
-    changes.push_back(alteration(drafts, *trial.exposure().access().domain_of(*drafts[0]->path_estate).graph));
+    changes.push_back(alteration(drafts, *simulation.exposure().access().domain_of(*drafts[0]->path_estate).graph));
   }
   return changes;
 }
 
-std::vector<Change> cut(Trial& trial, std::span<const Assertion> assertions, bool defers) {
-  return Cutter(trial, assertions).run(defers);
+std::vector<Change> cut(Simulation& simulation, std::span<const Assertion> assertions, bool defers) {
+  return Cutter(simulation, assertions).run(defers);
 }
 
 }  // namespace viewshed::review

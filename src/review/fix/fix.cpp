@@ -28,7 +28,7 @@ class Fixer {
           !add(cut(last(), task_.brief.assertions, false)))
         break;
       last_.reset();
-      last_ = std::make_unique<Trial>(task_, changes_);
+      last_ = std::make_unique<Simulation>(task_, changes_);
       losses_.expect(*last_);
     }
     const bool is_minimal = prune();
@@ -36,7 +36,7 @@ class Fixer {
   }
 
  private:
-  Trial& last() { return last_ ? *last_ : original_; }
+  Simulation& last() { return last_ ? *last_ : original_; }
 
   /// Returns whether any was new. A change of a view takes the place of those that it makes pointless.
   bool add(std::vector<Change> more) {
@@ -74,8 +74,8 @@ class Fixer {
       for (std::size_t i = 0; i < changes_.size();) {
         std::vector<Change> fewer = changes_;
         fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-        auto trial = std::make_unique<Trial>(task_, fewer);
-        absl::flat_hash_set<std::string> left = trial->faults();
+        auto simulation = std::make_unique<Simulation>(task_, fewer);
+        absl::flat_hash_set<std::string> left = simulation->faults();
         if (!std::ranges::all_of(left, is_known)) {
           ++i;
           continue;
@@ -83,7 +83,7 @@ class Fixer {
         pass_on(changes_[i], fewer, left);
         changes_ = std::move(fewer);
         faults = std::move(left);
-        last_ = std::move(trial);
+        last_ = std::move(simulation);
         has_shrunk = true;
       }
     }
@@ -139,9 +139,9 @@ class Fixer {
   }
 
   const Task& task_;
-  Trial original_;
+  Simulation original_;
   Losses losses_;
-  std::unique_ptr<Trial> last_;
+  std::unique_ptr<Simulation> last_;
   std::vector<Change> changes_;
   std::set<std::pair<std::string, std::string>> tried_;
 };

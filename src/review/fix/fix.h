@@ -1,6 +1,6 @@
 #pragma once
 
-#include "review/fix/trial.h"
+#include "review/fix/simulation.h"
 
 namespace viewshed::review {
 

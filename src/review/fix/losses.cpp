@@ -41,37 +41,38 @@ struct Losses::Tally {
   std::set<std::string> objects;
   QueryLog::Queries queries;
 
-  void add(const Control& control, const People& losers, QueryLog::Way way, const void* object, const QueryLog* log) {
+  void add(const Control& control, const People& losers, QueryLog::Mention mention, const void* object,
+           const QueryLog* log) {
     people[&control] |= losers;
     if (log == nullptr) return;
-    log->add_queries(way, object, queries, [&](const std::string& user) {
+    log->add_queries(mention, object, queries, [&](const std::string& user) {
       return losers.contains(control.principals().identify({user}).as_listed);
     });
   }
 };
 
-void Losses::expect(Trial& trial) {
+void Losses::expect(Simulation& simulation) {
   absl::flat_hash_map<const Control*, std::vector<std::optional<PrincipalId>>> numbers;
-  for (const Trial::Target& target : trial.targets()) {
-    for (const analyzer::access::Opening& opening : target.openings) {
-      const Control* own = original_.control_like(*opening.control);
+  for (const Simulation::Target& target : simulation.targets()) {
+    for (const analyzer::access::EntryPoint& entry_point : target.entry_points) {
+      const Control* own = original_.control_like(*entry_point.control);
       if (own == nullptr) continue;
       std::vector<std::optional<PrincipalId>>& known = numbers[own];
       People people;
-      opening.people.for_each([&](PrincipalId person) {
+      entry_point.people.for_each([&](PrincipalId person) {
         if (person >= known.size()) known.resize(person + 1);
         std::optional<PrincipalId>& number = known[person];
-        if (!number) number = own->principals().identify({opening.control->principals().name_of(person)}).as_listed;
+        if (!number) number = own->principals().identify({entry_point.control->principals().name_of(person)}).as_listed;
         people.insert(*number);
       });
-      if (opening.is_by_name()) expected_[{own, opening.object().str()}] |= people;
-      for (const catalog::Grant* grant : opening.grants)
+      if (entry_point.is_by_name()) expected_[{own, entry_point.object().str()}] |= people;
+      for (const catalog::Grant* grant : entry_point.grants)
         expected_[{own, analyzer::access::title_of(grant->on)}] |= people;
     }
   }
 }
 
-void Losses::add_objects(const Change& change, Control& control, Trial& last, std::span<Tally> tallies) {
+void Losses::add_objects(const Change& change, Control& control, Simulation& last, std::span<Tally> tallies) {
   const Principals& principals = control.principals();
   Control* later = last.control_like(control);
   std::vector<PrincipalId>& numbers = numbers_[&control];
@@ -99,7 +100,7 @@ void Losses::add_objects(const Change& change, Control& control, Trial& last, st
     for (const std::size_t i : {0, 1}) {
       if (parts.at(i).empty()) continue;
       tallies[i].objects.insert(object.str());
-      tallies[i].add(control, parts.at(i), QueryLog::Way::kNamed, address_of(object), original_.exposure().log());
+      tallies[i].add(control, parts.at(i), QueryLog::Mention::kNamed, address_of(object), original_.exposure().log());
     }
   }
 }
@@ -113,11 +114,11 @@ void Losses::add_files(const Change& change, Control& control, std::span<Tally> 
     tallies[i].people[&control] |= parts.at(i);
     if (log == nullptr) continue;
     for (const catalog::Table* table : analyzer::access::tables_of(control.evidence().catalog))
-      tallies[i].add(control, parts.at(i), QueryLog::Way::kByPath, table, log);
+      tallies[i].add(control, parts.at(i), QueryLog::Mention::kByPath, table, log);
   }
 }
 
-std::vector<Remedy::Loss> Losses::by(const Change& change, Trial& last) {
+std::vector<Remedy::Loss> Losses::by(const Change& change, Simulation& last) {
   using enum catalog::Securable::Kind;
   const catalog::Securable::Kind kind = change.on.kind;
   const bool is_on_files =

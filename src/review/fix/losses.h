@@ -5,22 +5,22 @@
 
 #include <vector>
 
-#include "review/fix/trial.h"
+#include "review/fix/simulation.h"
 
 namespace viewshed::review {
 
-/// Who loses what between the warehouse as it is and a later trial.
+/// Who loses what between the warehouse as it is and a later simulation.
 class Losses {
  public:
   /// `original` has no changes, and must outlive this.
-  explicit Losses(Trial& original) : original_(original) { expect(original); }
+  explicit Losses(Simulation& original) : original_(original) { expect(original); }
 
-  /// Takes note that the people at the trial's openings are meant to lose them.
-  void expect(Trial& trial);
+  /// Takes note that the people at the simulation's openings are meant to lose them.
+  void expect(Simulation& simulation);
 
   /// Of what is lost in `last`, the part that the change bears on and that no earlier call gave. `last` must be the
   /// same in each call.
-  std::vector<Remedy::Loss> by(const Change& change, Trial& last);
+  std::vector<Remedy::Loss> by(const Change& change, Simulation& last);
 
  private:
   using Control = analyzer::access::AccessControl;
@@ -29,13 +29,13 @@ class Losses {
   using Key = std::pair<const Control*, std::string>;
   struct Tally;
 
-  void add_objects(const Change& change, Control& control, Trial& last, std::span<Tally> tallies);
+  void add_objects(const Change& change, Control& control, Simulation& last, std::span<Tally> tallies);
   void add_files(const Change& change, Control& control, std::span<Tally> tallies);
 
-  Trial& original_;
+  Simulation& original_;
   absl::flat_hash_map<Key, People> expected_;
   absl::flat_hash_map<Key, People> told_;
-  /// For each of the original's principals, its number in the last trial.
+  /// For each of the original's principals, its number in the last simulation.
   absl::node_hash_map<const Control*, std::vector<analyzer::access::PrincipalId>> numbers_;
 };
 

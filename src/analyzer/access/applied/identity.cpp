@@ -10,6 +10,7 @@
 #include <array>
 #include <set>
 
+#include "base/words.h"
 #include "resolver/constants.h"
 #include "resolver/tree/tree.h"
 
@@ -31,14 +32,18 @@ constexpr auto kIdentityFunctions = std::to_array<std::pair<std::string_view, As
     {"system_user", Asks::kOther},
 });
 
+/// Those of the functions above, and of IDENTIFIER. They rule out most words.
+constexpr std::string_view kLastLetters = "eErRsStT";
+static_assert(std::ranges::all_of(kIdentityFunctions, [](const auto& each) {
+  return std::ranges::count(kLastLetters, each.first.back()) > 0;
+}));
+
 Asks what_it_asks(std::string_view name) {
   for (const auto& [function, asks] : kIdentityFunctions) {
-    if (absl::EqualsIgnoreCase(name, function)) return asks;
+    if (is_one_of(name, {function})) return asks;
   }
   return Asks::kNothing;
 }
-
-bool is_in_word(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
 class IdentityCalls {
  public:
@@ -80,7 +85,8 @@ class IdentityCalls {
     // Databricks puts everybody in these, and compares names without case.
     std::set<std::string> groups = {"account users", "users"};
     bool is_sure = knows_all_groups() && principals.means_everyone({.name = "account users"});
-    principals.for_each_collective([&](const std::string& each, const Audience& members) {
+    principals.for_each_collective([&](PrincipalId stand_in, const Audience& members) {
+      const std::string& each = principals.name_of(stand_in);
       const Verdict verdict = members.verdict(asker_.match.in_full);
       is_sure &= verdict != Verdict::kUnknown;
       if (verdict == Verdict::kAllow) groups.insert(absl::AsciiStrToLower(each));
@@ -94,7 +100,8 @@ class IdentityCalls {
 
   /// A word may touch the parenthesis that goes away.
   void put(Span span, const std::string& value) {
-    const bool touches = source_[span.begin] == '(' || (span.end < source_.size() && is_in_word(source_[span.end]));
+    const bool touches =
+        source_[span.begin] == '(' || (span.end < source_.size() && is_word_character(source_[span.end]));
     edits_.replace(span, touches ? absl::StrCat("(", value, ")") : value);
   }
 
@@ -108,10 +115,11 @@ class IdentityCalls {
 
 bool may_ask_who_reads(std::string_view text) {
   for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
-    for (end = begin; end < text.size() && is_in_word(text[end]);) ++end;
+    for (end = begin; end < text.size() && is_word_character(text[end]);) ++end;
     const std::string_view word = text.substr(begin, end - begin);
+    if (word.empty() || std::ranges::count(kLastLetters, word.back()) == 0) continue;
     // IDENTIFIER may spell any name in pieces.
-    if (what_it_asks(word) != Asks::kNothing || absl::EqualsIgnoreCase(word, "identifier")) return true;
+    if (what_it_asks(word) != Asks::kNothing || is_one_of(word, {"identifier"})) return true;
   }
   return false;
 }

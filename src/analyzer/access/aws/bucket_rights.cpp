@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/sorting.h"
 #include "catalog/storage.h"
 
 namespace viewshed::analyzer::access::aws {
@@ -29,8 +30,7 @@ std::vector<std::string_view> rests_after(std::string_view pattern, std::string_
       for (; at < pattern.size() && pattern[at] == '*'; ++at) next.push_back(at);
       if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == letter)) next.push_back(at + 1);
     }
-    std::ranges::sort(next);
-    next.erase(std::ranges::unique(next).begin(), next.end());
+    sort_unique(next);
     if (next.empty()) return {};
     positions.swap(next);
   }

@@ -17,6 +17,9 @@ class UnityFiles final : public StoragePolicy {
 
   Audience permits(const PathRequest& request, Explanation* why) override;
   std::vector<StorageRoute> routes_to(const Target& target) override;
+  std::span<const StorageRoute* const> shared_routes_to(const Target& target) override {
+    return workspace_.shared_routes_to(target);
+  }
   std::string credential_for(const resolver::PathRead& read, const resolver::Summary& view) override;
   bool closes_mounts() override { return workspace_.closes_mounts(); }
   std::vector<std::string> gaps() override;

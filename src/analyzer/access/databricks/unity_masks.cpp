@@ -17,6 +17,21 @@ namespace {
 
 using SecurableKind = catalog::Securable::Kind;
 
+constexpr std::string_view kMayNotBeSet = "it is set or dropped by a statement that may not run";
+
+/// A mask may be given other columns, in their stored form. Whoever it spares may get one of those.
+void doubt_masks_of_arguments(std::span<const std::string> arguments, const Audience& spared,
+                              std::vector<Restriction>& masks) {
+  for (const std::string& argument : arguments) {
+    const std::vector<std::string> name = parser::parse_name(argument, {Dialect::kSpark});
+    for (Restriction& mask : masks) {
+      if (name.size() == 1 && absl::EqualsIgnoreCase(name[0], mask.column))
+        mask.bound -=
+            spared.in_doubt(absl::StrCat("another column's mask is given ", mask.column, ", and may return it"));
+    }
+  }
+}
+
 Verdict tag_call_holds(const ast::Call& call, std::span<const catalog::UnityTag* const> tags) {
   const std::string name =
       call.name.empty() ? "" : absl::StrReplaceAll(absl::AsciiStrToLower(call.name.back().text), {{"_", ""}});
@@ -117,6 +132,7 @@ void UnityMasks::match(const catalog::UnityPolicy& policy, const Object& object,
   Audience named;
   for (const std::string& name : policy.principals) principals_.add_members({.name = name}, named);
   for (const std::string& name : policy.exceptions) named -= principals_.members({.name = name});
+  if (policy.is_unsure) named = named.in_doubt(kMayNotBeSet);
   const std::string doubt = absl::StrCat("the policy ", policy.name,
                                          " depends on tags, and the sources do not show whether its condition is met");
   for (auto& [column, matches] : hit) {
@@ -127,15 +143,29 @@ void UnityMasks::match(const catalog::UnityPolicy& policy, const Object& object,
 
 std::vector<Restriction> UnityMasks::on(const Object& object) {
   std::vector<Restriction> found;
+  std::vector<std::pair<std::vector<std::string>, Audience>> given_and_spared;
+  const auto add = [&](const ObjectName& function, const std::string& column, const Audience& named,
+                       std::vector<std::string> arguments) {
+    const Restriction& own = by_function(function, !column.empty());
+    found.push_back({column, own.bound & named, own.hides});
+    if (!column.empty()) given_and_spared.emplace_back(std::move(arguments), own.hides ? named - own.bound : named);
+  };
+  const Audience& everyone = principals_.everyone();
   if (const auto set = set_.find(object.name); set != set_.end()) {
     for (const catalog::UnityRestriction* each : set->second)
-      found.emplace_back(by_function(each->function, !each->on.column.empty())).column = each->on.column;
+      add(each->function, each->on.column, each->is_unsure ? everyone.in_doubt(kMayNotBeSet) : everyone,
+          each->arguments);
   }
-  for (Hit& hit : hits_on(object)) {
-    Restriction& added = found.emplace_back(by_function(hit.policy->function, !hit.policy->masked.empty()));
-    added.column = std::move(hit.column);
-    added.bound &= hit.named;
+  for (const Hit& hit : hits_on(object)) {
+    std::vector<std::string> arguments;
+    for (const auto& [alias, column] : hit.aliases) {
+      const auto is_it = [&name = alias](const std::string& each) { return absl::StrContainsIgnoreCase(each, name); };
+      if (column != hit.column && std::ranges::any_of(hit.policy->arguments, is_it))
+        arguments.push_back(quote_name(column, {Dialect::kSpark}));
+    }
+    add(hit.policy->function, hit.column, hit.named, std::move(arguments));
   }
+  for (const auto& [arguments, spared] : given_and_spared) doubt_masks_of_arguments(arguments, spared, found);
   return found;
 }
 
@@ -155,8 +185,10 @@ Treatment UnityMasks::call_of(const ObjectName& function, const std::string& col
 std::vector<Treatment> UnityMasks::treatments_of(const Object& object, PrincipalId reader) {
   std::vector<Treatment> found;
   if (const auto set = set_.find(object.name); set != set_.end()) {
-    for (const catalog::UnityRestriction* each : set->second)
+    for (const catalog::UnityRestriction* each : set->second) {
       found.push_back(call_of(each->function, each->on.column, each->arguments));
+      if (each->is_unsure) found.back().obstacle = kMayNotBeSet;
+    }
   }
   for (const Hit& hit : hits_on(object)) {
     const Verdict verdict = hit.named.verdict(reader);

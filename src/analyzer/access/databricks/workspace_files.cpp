@@ -18,6 +18,18 @@ WorkspaceFiles::WorkspaceFiles(const Context& context, std::shared_ptr<const Com
   for (const catalog::ScimEntry& entry : facts().access.scim_entries) {
     if (entry.may_create_clusters) principals().add_members(entry.principal, cluster_makers_);
   }
+  absl::flat_hash_map<std::vector<std::string_view>, std::size_t> indexes;
+  for (const Resource& resource : compute_->resources()) {
+    std::vector<std::string_view> key = {resource.is_cluster ? "cluster" : "", resource.name.empty() ? "" : "named"};
+    if (resource.credentials != nullptr) {
+      key.emplace_back(resource.credentials->instance_profile);
+      for (const catalog::Property& setting : resource.credentials->settings)
+        key.insert(key.end(), {setting.key, setting.value});
+    }
+    const auto [entry, is_new] = indexes.try_emplace(std::move(key), distinct_.size());
+    if (is_new) distinct_.push_back(&resource);
+    credentials_of_.push_back(entry->second);
+  }
 }
 
 WorkspaceFiles::Reach WorkspaceFiles::reach_of(const Resource& resource, const resolver::PathRead& read) const {
@@ -70,19 +82,8 @@ StorageRoute WorkspaceFiles::open_compute(const Resource& resource, const Reach&
           .may_enforce = resource.may_enforce()};
 }
 
-// With no files to open, a table is still selected wherever no ACL is enforced.
-std::vector<StorageRoute> WorkspaceFiles::routes_by_name(const catalog::Table& table) const {
-  const Reach reach = catalog::has_files(table.storage)
-                          ? Reach{Verdict::kUnknown, "no source gives the table's location"}
-                          : Reach{Verdict::kAllow, "the table's own connection"};
-  std::vector<StorageRoute> found;
-  for (const Resource& resource : compute_->resources()) {
-    if (!resource.enforces()) found.push_back(open_compute(resource, reach, ""));
-  }
-  return found;
-}
-
 std::string WorkspaceFiles::mount_over(const Target& target) const {
+  if (target.files.path.targets.empty()) return {};
   const catalog::FileSystems& file_systems = estate().file_systems();
   const auto mounts = file_systems.mounts_overlapping(target.files.path);
   if (!mounts.empty() && mounts[0].relation != catalog::Overlap::kPossible) return mounts[0].mount->mount_point;
@@ -91,36 +92,60 @@ std::string WorkspaceFiles::mount_over(const Target& target) const {
 
 WorkspaceFiles::Reach WorkspaceFiles::reach_of(const Resource& resource, const Target& target,
                                                const std::string& mount) const {
-  if (!mount.empty()) return {Verdict::kAllow, mount == "dbfs:/" ? "the DBFS root" : "the mount " + mount};
+  // No compute reads a table of Unity Catalog by name without its privileges.
+  const bool is_governed = !target.is_foreign && !target.table.name.catalog().empty();
   const catalog::ResolvedPath& path = target.files.path;
+  // With no files to open, a table is still selected wherever no ACL is enforced.
+  if (path.targets.empty()) {
+    if (target.is_foreign || is_governed) return {};
+    return catalog::has_files(target.table.storage) ? Reach{Verdict::kUnknown, "no source gives the table's location"}
+                                                    : Reach{Verdict::kAllow, "the table's own connection"};
+  }
+  if (!mount.empty()) return {Verdict::kAllow, mount == "dbfs:/" ? "the DBFS root" : "the mount " + mount};
+  if (is_governed && !resource.is_cluster) return {};
   const std::string& store = path.targets[0].location.store;
   const bool is_elsewhere = path.has_unknown_mount || catalog::is_hdfs_store(store) || catalog::is_viewfs_store(store);
-  return is_elsewhere && !target.is_foreign ? compute_->reach(resource, path) : compute_->reach_by_uri(resource, path);
+  const Reach reach =
+      is_elsewhere && !target.is_foreign ? compute_->reach(resource, path) : compute_->reach_by_uri(resource, path);
+  // Every bucket on earth is one that an unexported cluster might reach.
+  return reach.is_only_unlisted || (target.is_foreign && reach.verdict == Verdict::kUnknown) ? Reach() : reach;
+}
+
+const WorkspaceFiles::ComputeRoutes& WorkspaceFiles::compute_routes(const Target& target, const std::string& mount) {
+  std::vector<Reach> reaches;
+  std::string key = mount;
+  for (const Resource* resource :
+       std::span(distinct_).first(mount.empty() ? distinct_.size() : std::min<std::size_t>(distinct_.size(), 1))) {
+    const Reach& reach = reaches.emplace_back(reach_of(*resource, target, mount));
+    absl::StrAppend(&key, "\n", static_cast<int>(reach.verdict), reach.verdict == Verdict::kDeny ? "" : reach.how);
+  }
+  const auto [entry, is_new] = compute_routes_.try_emplace(std::move(key));
+  ComputeRoutes& routes = entry->second;
+  if (!is_new) return routes;
+  for (std::size_t i = 0; i < compute_->resources().size(); ++i) {
+    const Resource& resource = compute_->resources()[i];
+    // A mount opens its files to all compute alike.
+    Reach reach = reaches[mount.empty() ? credentials_of_[i] : 0];
+    if (reach.verdict == Verdict::kDeny) continue;
+    if (!resource.enforces()) routes.open.push_back(open_compute(resource, reach, mount));
+    if (!resource.enforces() && !resource.may_enforce()) continue;
+    if (reach.verdict == Verdict::kAllow && mount.empty()) absl::StrAppend(&reach.how, " on ", resource.title);
+    routes.served |= reach.of(resource.users);
+    if (reach.verdict > routes.best.verdict) routes.best = std::move(reach);
+  }
+  for (const StorageRoute& route : routes.open) routes.listed.push_back(&route);
+  return routes;
+}
+
+std::span<const StorageRoute* const> WorkspaceFiles::shared_routes_to(const Target& target) {
+  return compute_routes(target, mount_over(target)).listed;
 }
 
 std::vector<StorageRoute> WorkspaceFiles::routes_to(const Target& target) {
-  // No compute reads a table of Unity Catalog by name without its privileges.
-  const bool is_governed = !target.is_foreign && !target.table.name.catalog().empty();
-  if (target.files.path.targets.empty())
-    return target.is_foreign || is_governed ? std::vector<StorageRoute>() : routes_by_name(target.table);
+  if (target.files.path.targets.empty()) return {};
   const std::string mount = mount_over(target);
+  const auto& [open, listed, served, best] = compute_routes(target, mount);
   std::vector<StorageRoute> found;
-  Reach best;
-  // Those who may use compute that enforces the ACLs and has a credential.
-  Audience served;
-  for (const Resource& resource : compute_->resources()) {
-    if (is_governed && mount.empty() && !resource.is_cluster) continue;
-    Reach reach = reach_of(resource, target, mount);
-    // Every bucket on earth is one that an unexported cluster might reach.
-    if (reach.verdict == Verdict::kDeny || reach.is_only_unlisted ||
-        (target.is_foreign && reach.verdict == Verdict::kUnknown))
-      continue;
-    if (!resource.enforces()) found.push_back(open_compute(resource, reach, mount));
-    if (!resource.enforces() && !resource.may_enforce()) continue;
-    if (reach.verdict == Verdict::kAllow && mount.empty()) absl::StrAppend(&reach.how, " on ", resource.title);
-    served |= reach.of(resource.users);
-    if (reach.verdict > best.verdict) best = std::move(reach);
-  }
   const Audience admins(compute_->admins());
   if (const Audience makers = cluster_makers_ - admins; !mount.empty() && !makers.possible().empty()) {
     found.push_back(

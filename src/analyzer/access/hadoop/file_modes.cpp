@@ -128,10 +128,8 @@ bool FileModes::is_directory(NodeId id, bool is_start) const {
   return (node.permissions->owner_bits & kTraverseBit) != 0 && (is_start || absl::StrContains(node.name, '='));
 }
 
-const Audience& FileModes::by_permissions(const FilePermissions& permissions, unsigned bits) {
-  const auto [entry, is_new] = known_.try_emplace({&permissions, bits});
-  Audience& audience = entry->second;
-  if (!is_new) return audience;
+Audience FileModes::by_permissions(const FilePermissions& permissions, unsigned bits) const {
+  Audience audience;
   const auto has = [bits](unsigned held) { return (held & bits) == bits; };
   const unsigned mask = permissions.mask.value_or(kAllBits);
 
@@ -149,14 +147,15 @@ const Audience& FileModes::by_permissions(const FilePermissions& permissions, un
       if (principal.kind == catalog::Principal::Kind::kGroup)
         principals_.add_members(principal, has(held & mask) ? let_in : kept_out);
     }
-    audience = has(permissions.other_bits) ? let_in | (principals_.everyone() - kept_out) : let_in;
+    audience = std::move(let_in);
+    if (has(permissions.other_bits)) audience |= principals_.everyone() - kept_out;
     for (const auto& [principal, held] : permissions.entries) {
       if (principal.kind != catalog::Principal::Kind::kUser) continue;
       has(held & mask) ? audience |= principals_.members(principal) : audience -= principals_.members(principal);
     }
   }
-  has(permissions.owner_bits) ? audience |= principals_.user(permissions.owner)
-                              : audience -= principals_.user(permissions.owner);
+  const Audience owner = principals_.user(permissions.owner);
+  has(permissions.owner_bits) ? audience |= owner : audience -= owner;
   return audience;
 }
 
@@ -167,7 +166,7 @@ Audience FileModes::at_node(NodeId id, unsigned bits, Explanation* why) {
     if (node.parent == 0 && bits == kTraverseBit) return principals_.everyone();
     return principals_.everyone().in_doubt(absl::StrCat("no listing gives the permissions of ", path_of(id)));
   }
-  const Audience& audience = by_permissions(*node.permissions, bits);
+  Audience audience = by_permissions(*node.permissions, bits);
   if (why != nullptr && audience.verdict(why->principal) == Verdict::kDeny && why->reasons.empty()) {
     why->add(absl::StrCat(principals_.name_of(why->principal), " lacks ", letters_of(bits), " on ", path_of(id),
                           ", which is ", mode_text(*node.permissions)),

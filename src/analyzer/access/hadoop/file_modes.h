@@ -1,7 +1,6 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
 
 #include <cstdint>
 #include <optional>
@@ -75,7 +74,7 @@ class FileModes {
   [[nodiscard]] std::string path_of(NodeId node) const;
   [[nodiscard]] bool is_directory(NodeId id, bool is_start) const;
 
-  const Audience& by_permissions(const catalog::FilePermissions& permissions, unsigned bits);
+  [[nodiscard]] Audience by_permissions(const catalog::FilePermissions& permissions, unsigned bits) const;
   Audience at_node(NodeId id, unsigned bits, Explanation* why);
   Audience in_tree(FileUse use, NodeId id, bool is_start, Explanation* why);
 
@@ -86,7 +85,6 @@ class FileModes {
   absl::flat_hash_map<std::pair<NodeId, std::string>, NodeId> children_;
   /// A path of each root.
   std::vector<std::pair<Target, NodeId>> roots_;
-  absl::node_hash_map<std::pair<const catalog::FilePermissions*, unsigned>, Audience> known_;
 };
 
 }  // namespace viewshed::analyzer::access

@@ -8,6 +8,8 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <limits>
+#include <map>
 
 #include "analyzer/access/ranger/ranger.h"
 #include "catalog/storage.h"
@@ -42,6 +44,13 @@ std::string rest_beneath(std::string_view value, std::string_view directory) {
   return absl::StrJoin(pattern.begin() + above, pattern.end(), "/");
 }
 
+/// `rest_beneath` is empty for every directory that is at least this deep.
+std::size_t depth_of(std::string_view value) {
+  const std::vector<std::string> pattern = absl::StrSplit(widest_form(value), '/', absl::SkipEmpty());
+  return !pattern.empty() && pattern.back().starts_with("*.") ? std::numeric_limits<std::size_t>::max()
+                                                              : pattern.size();
+}
+
 class HdfsPlugin : public Hdfs {
  public:
   explicit HdfsPlugin(const Context& context)
@@ -49,7 +58,9 @@ class HdfsPlugin : public Hdfs {
     const auto index = [this](const Policy::Resource& resource) {
       const Policy::Level* level = level_of(resource, "path");
       for (const std::string& value : level != nullptr ? std::span(level->values) : std::span<const std::string>()) {
-        values_.add(value.substr(0, value.find_first_of("*?{$")), value);
+        values_.add(value, value);
+        const std::size_t wildcard = value.find_first_of("*?{$");
+        if (wildcard != std::string::npos) patterns_by_depth_[depth_of(value)].add(value.substr(0, wildcard), value);
       }
     };
     for (const Policy* policy : engine_.repository().policies()) std::ranges::for_each(policy->resources, index);
@@ -94,13 +105,15 @@ class HdfsPlugin : public Hdfs {
     };
     std::vector<std::string_view> values;
     values_.find_beneath(prefix, values);
-    values_.find_above(prefix, values);
     std::vector<Sample> samples;
-    for (const std::string_view value : values) {
-      if (!value.starts_with(prefix) || value == prefix) continue;
+    samples.reserve(values.size() + 1);
+    for (const std::string_view value : values)
       samples.push_back({absl::StrCat(sample_of(value), value.ends_with('/') ? kUnnamed : "")});
-    }
     samples.push_back({absl::StrCat(prefix, kUnnamed)});
+    values.clear();
+    const auto depth = static_cast<std::size_t>(std::ranges::count(directory, '/'));
+    for (auto deeper = patterns_by_depth_.upper_bound(depth); deeper != patterns_by_depth_.end(); ++deeper)
+      deeper->second.find_above(prefix, values);
     for (const std::string_view value : values) {
       const std::string rest = value.starts_with(prefix) ? "" : rest_beneath(value, directory);
       if (!rest.empty() && rest != "*") samples.push_back({prefix + sample_of(rest), true});
@@ -241,8 +254,10 @@ class HdfsPlugin : public Hdfs {
 
   PolicyEngine engine_;
   std::optional<bool> falls_back_;
-  /// The values of paths, by the literal text that they start with.
+  /// The values of paths.
   PrefixIndex<std::string_view> values_;
+  /// Those with a wildcard, by `depth_of`, and then by the literal text that they start with.
+  std::map<std::size_t, PrefixIndex<std::string_view>> patterns_by_depth_;
 };
 
 class HdfsAndUrls final : public HdfsPlugin {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "analyzer/access/hadoop/hadoop.h"
-#include "analyzer/access/masking.h"
 #include "analyzer/access/ranger/hdfs_plugin.h"
 #include "analyzer/access/ranger/ranger.h"
 #include "analyzer/access/ranger/treatments.h"
@@ -32,12 +31,6 @@ Resource resource_of(const Object& object, std::string_view column = {}) {
           .table = object.name.name,
           .column = column == kOtherColumns ? kUnnamed : column,
           .owner = object.owner.name};
-}
-
-bool is_known_to_hide(const Policy::Item& mask) {
-  return !mask.effect.ends_with("CUSTOM") || mask.expression.empty() ||
-         hides_columns(absl::StrReplaceAll(mask.expression, {{"{col}", "col"}, {"{colType}", "string"}}),
-                       Dialect::kHive);
 }
 
 class HivePlugin final : public hadoop::HiveAuthorizer {
@@ -111,7 +104,7 @@ class HivePlugin final : public hadoop::HiveAuthorizer {
       if (bound.possible().empty()) return;
       Audience in_clear;
       for (const PolicyEngine::Choice& choice : engine_->restrictions(type, resource)) {
-        if (type == Policy::Type::kMask && !is_known_to_hide(*choice.item)) in_clear |= choice.who;
+        if (type == Policy::Type::kMask && !is_known_to_hide(*choice.item, repository())) in_clear |= choice.who;
       }
       found.push_back({column, bound - in_clear});
       if (!in_clear.possible().empty()) found.push_back({column, std::move(in_clear), false});

@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/sorting.h"
+
 namespace viewshed::analyzer::access::ranger {
 namespace {
 
@@ -50,7 +52,14 @@ void add_value(PatternIndex<Item>& index, std::string_view level, std::string_vi
   const std::string pattern = absl::AsciiStrToLower(widest_form(value));
   const std::string_view text = pattern;
   const std::string_view head = text.substr(0, text.find_first_of("*?"));
-  if (is_location(level)) return index.add(absl::StripSuffix(head, "/"), "", item);
+  if (is_location(level)) {
+    std::string_view last_literal;
+    for (const std::string_view segment : absl::StrSplit(text.substr(head.size()), '/', absl::SkipEmpty())) {
+      if (segment.find_first_of("*?") == std::string_view::npos) last_literal = segment;
+    }
+    const std::string_view directory = absl::StripSuffix(head, "/");
+    return last_literal.empty() ? index.add(directory, "", item) : index.add_path(directory, last_literal, item);
+  }
   if (head == text && !text.empty()) return index.add_name(text, item);
   index.add(head, text.substr(text.find_last_of("*?") + 1), item);
 }
@@ -323,8 +332,7 @@ std::vector<std::size_t> ResourceIndex::near(const Resource& asked) const {
                    : each->by_name.find(name, found);
     }
   }
-  std::ranges::sort(found);
-  found.erase(std::ranges::unique(found).begin(), found.end());
+  sort_unique(found);
   return found;
 }
 

@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "analyzer/access/applied/policy_text.h"
+#include "analyzer/access/masking.h"
 
 namespace viewshed::analyzer::access::ranger {
 namespace {
@@ -32,26 +34,51 @@ catalog::Type type_of_column(const Object& object, std::string_view column) {
   return object.table != nullptr ? type_in(object.table->columns) : type_in(object.view->columns);
 }
 
-void write_mask(const Policy::Item& item, const Object& object, Treatment& mask) {
+/// The SQL of a mask, with `{col}` for the column; or why it is not known.
+struct MaskForm {
+  std::string_view sql;
+  std::string obstacle;
+  /// It is one of `kTransformers`.
+  bool is_usual = false;
+};
+
+MaskForm form_of(const Policy::Item& item, const Repository& repository) {
   // A tag's policy says which service the kind is of.
   const std::string_view kind = absl::StripPrefix(item.effect, "hive:");
+  if (kind == "CUSTOM") return {item.expression.empty() ? std::string_view("NULL") : item.expression};
+  const auto* usual = std::ranges::find_if(kTransformers, [kind](const auto& each) { return each.first == kind; });
+  std::set<std::string_view> forms;
+  for (const catalog::RangerService* service : repository.services()) {
+    for (const auto& [name, transformer] : service->mask_kinds) {
+      // The plugin does not look this one up.
+      if (name == kind && kind != "MASK_NULL") forms.insert(transformer);
+    }
+  }
+  if (forms.empty() && usual != kTransformers.end()) forms.insert(usual->second);
+  if (forms.size() > 1) return {.obstacle = absl::StrCat("the sources define the mask ", kind, " in several ways")};
+  if (forms.empty() || forms.begin()->empty())
+    return {.obstacle = absl::StrCat("no source gives the SQL of the mask ", kind, "; add the plugin's policy cache")};
+  return {.sql = *forms.begin(), .is_usual = usual != kTransformers.end() && usual->second == *forms.begin()};
+}
+
+void write_mask(MaskForm form, const Object& object, Treatment& mask) {
   const catalog::Type type = type_of_column(object, mask.column);
   std::string column = spelled(mask.column, {Dialect::kHive});
-  std::string_view form = item.expression.empty() ? std::string_view("NULL") : item.expression;
-  if (kind != "CUSTOM") {
-    const auto* known = std::ranges::find_if(kTransformers, [kind](const auto& each) { return each.first == kind; });
-    if (known == kTransformers.end()) {
-      mask.obstacle = absl::StrCat(kind, " is not one of Ranger's own kinds of mask");
-      return;
-    }
-    form = known->second;
-    // The same text, in a type that other engines can mask.
-    if (type.kind() == catalog::Type::Kind::kVarchar) column = absl::StrCat("CAST(", column, " AS string)");
-  }
-  mask.sql = absl::StrReplaceAll(form, {{"{col}", column}, {"{colType}", type.str()}});
+  // The same text, in a type that other engines can mask.
+  if (form.is_usual && type.kind() == catalog::Type::Kind::kVarchar)
+    column = absl::StrCat("CAST(", column, " AS string)");
+  mask.obstacle = std::move(form.obstacle);
+  mask.sql = absl::StrReplaceAll(form.sql, {{"{col}", column}, {"{colType}", type.str()}});
 }
 
 }  // namespace
+
+bool is_known_to_hide(const Policy::Item& mask, const Repository& repository) {
+  const MaskForm form = form_of(mask, repository);
+  return form.is_usual ||
+         (form.obstacle.empty() &&
+          hides_columns(absl::StrReplaceAll(form.sql, {{"{col}", "col"}, {"{colType}", "string"}}), Dialect::kHive));
+}
 
 std::optional<Treatment> treatment_of(const PolicyEngine& engine, const Object& object, const Resource& resource,
                                       const std::string& column, PrincipalId reader) {
@@ -73,7 +100,7 @@ std::optional<Treatment> treatment_of(const PolicyEngine& engine, const Object& 
   if (column.empty()) {
     treatment.sql = choices.front().item->effect;
   } else {
-    write_mask(*choices.front().item, object, treatment);
+    write_mask(form_of(*choices.front().item, engine.repository()), object, treatment);
   }
   if (absl::StrContains(treatment.sql, "${") || absl::StrContains(treatment.sql, "{USER}"))
     treatment.obstacle = "it holds a macro, which Ranger fills in at each request";

@@ -9,6 +9,7 @@
 #include "analyzer/migration/destination.h"
 #include "analyzer/migration/json_file.h"
 #include "analyzer/migration/translated_view.h"
+#include "base/sorting.h"
 #include "base/wording.h"
 #include "resolver/binding/bound_text.h"
 
@@ -205,8 +206,7 @@ void write_drill_views(const Schedule& schedule, Plan& plan) {
     plan.files.push_back(
         {absl::StrCat(file_name(step.name().database), "/", step.name().name, kViewExtension), step.text});
   }
-  std::ranges::sort(workspaces);
-  workspaces.erase(std::ranges::unique(workspaces).begin(), workspaces.end());
+  sort_unique(workspaces);
   plan.prerequisites.emplace_back("point a Hive storage plugin called hive at the metastore");
   if (workspaces.empty()) return;
   plan.prerequisites.push_back(

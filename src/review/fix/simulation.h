@@ -24,16 +24,16 @@ struct Task {
 };
 
 /// The warehouse after some changes, audited. Needs a deep stack.
-class Trial {
+class Simulation {
  public:
   /// A finding that the policy shows.
   struct Target {
     analyzer::Draft draft;
     /// Every place at which those who gain by it come in.
-    std::vector<analyzer::access::Opening> openings;
+    std::vector<analyzer::access::EntryPoint> entry_points;
   };
 
-  Trial(const Task& task, std::span<const Change> changes);
+  Simulation(const Task& task, std::span<const Change> changes);
 
   [[nodiscard]] const Audit& audit() const { return audit_; }
   /// In the order of the audit's findings.
@@ -45,10 +45,10 @@ class Trial {
   const analyzer::access::PrincipalSet& readers_of(analyzer::access::AccessControl& control,
                                                    const analyzer::access::Object& object);
 
-  /// That of the same estate and model as `other`, which is of another trial. Null if there is none.
+  /// That of the same estate and model as `other`, which is of another simulation. Null if there is none.
   analyzer::access::AccessControl* control_like(const analyzer::access::AccessControl& other);
 
-  /// Each finding, and each person who gains by it, in a form that compares across trials.
+  /// Each finding, and each person who gains by it, in a form that compares across simulations.
   [[nodiscard]] absl::flat_hash_set<std::string> faults() const;
 
  private:
@@ -64,7 +64,7 @@ class Trial {
 /// Whether the table or view bears a label, or is what a broken assertion protects.
 bool is_sensitive(const analyzer::access::Object& object, analyzer::Exposure& exposure);
 
-/// The same in every trial for one cause, though its tables change.
+/// The same in every simulation for one cause, though its tables change.
 std::string lasting_name_of(const Finding& finding);
 
 /// The tables and views of the estate that lie in a securable, or are it.

@@ -1,4 +1,4 @@
-#include "review/fix/trial.h"
+#include "review/fix/simulation.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -47,7 +47,7 @@ const catalog::Table* original_among(const analyzer::Draft& draft, analyzer::Exp
 
 }  // namespace
 
-Trial::Trial(const Task& task, std::span<const Change> changes)
+Simulation::Simulation(const Task& task, std::span<const Change> changes)
     : changed_(warehouse_after(task.warehouse, changes)),
       graphs_(graphs_of(changed_.get(), task.threads)),
       auditor_(changed_ ? *changed_ : task.warehouse, changed_ ? graphs_ : task.graphs, task.brief) {
@@ -59,19 +59,20 @@ Trial::Trial(const Task& task, std::span<const Change> changes)
     Target& target = targets_.emplace_back(std::move(drafts.at(finding.fingerprint)));
     if (finding.rule == "tables-share-files") {
       const catalog::Table* original = original_among(target.draft, exposure());
-      std::erase_if(target.draft.openings, [original](const auto& opening) { return opening.table == original; });
+      std::erase_if(target.draft.entry_points,
+                    [original](const auto& entry_point) { return entry_point.table == original; });
     }
-    target.openings = exposure().openings_of(target.draft, std::numeric_limits<std::size_t>::max());
+    target.entry_points = exposure().entry_points_of(target.draft, std::numeric_limits<std::size_t>::max());
   }
 }
 
-const analyzer::access::PrincipalSet& Trial::readers_of(AccessControl& control, const Object& object) {
+const analyzer::access::PrincipalSet& Simulation::readers_of(AccessControl& control, const Object& object) {
   const auto [entry, is_new] = readers_.try_emplace({&control, address_of(object)});
   if (is_new) entry->second = control.reads(object).possible() & control.principals().listed();
   return entry->second;
 }
 
-AccessControl* Trial::control_like(const AccessControl& other) {
+AccessControl* Simulation::control_like(const AccessControl& other) {
   for (const analyzer::access::AccessDomain& domain : exposure().access().domains()) {
     for (AccessControl* control : domain.all) {
       if (&control->info() == &other.info() && domain.estate->facts().name == other.evidence().facts.name)
@@ -81,19 +82,19 @@ AccessControl* Trial::control_like(const AccessControl& other) {
   return nullptr;
 }
 
-absl::flat_hash_set<std::string> Trial::faults() const {
+absl::flat_hash_set<std::string> Simulation::faults() const {
   absl::flat_hash_set<std::string> faults;
-  for (const auto& [draft, openings] : targets_) {
+  for (const auto& [draft, entry_points] : targets_) {
     const std::string name = lasting_name_of(draft);
     faults.insert(name);
     for (const std::string& person : draft.exposed_to) faults.insert(absl::StrCat(name, "\n", person));
     // To shut one of a person's ways helps only an assertion, whose other ways may be closed outside SQL.
     if (draft.rule != "assertion-broken" && draft.exposed_to.size() >= draft.exposed_to_count) continue;
-    for (const analyzer::access::Opening& opening : openings) {
+    for (const analyzer::access::EntryPoint& entry_point : entry_points) {
       const std::string place =
-          absl::StrCat(name, "\n", opening.is_by_name() ? opening.object().str() : opening.cause, "\n");
-      opening.people.for_each(
-          [&](auto person) { faults.insert(place + opening.control->principals().name_of(person)); });
+          absl::StrCat(name, "\n", entry_point.is_by_name() ? entry_point.object().str() : entry_point.cause, "\n");
+      entry_point.people.for_each(
+          [&](auto person) { faults.insert(place + entry_point.control->principals().name_of(person)); });
     }
   }
   for (const std::string& view : audit_.coverage.broken) faults.insert("broken " + view);
