@@ -208,10 +208,11 @@ class Estate:
     domain: str = ""
     catalog: str = ""
     target: str = "unity-catalog"
+    top_view: str = "d2.v1"
 
 
 ESTATES = (
-    Estate("Layers", layers, "databricks", domain="@example.com"),
+    Estate("Layers", layers, "databricks", domain="@example.com", top_view="d1.v5_1"),
     Estate("Clusters", clusters, "databricks", domain="@example.com"),
     Estate("Unity", unity_on_azure, "databricks", domain="@example.com", catalog="main.", target="direct-read"),
     Estate("Ranger", ranger, "ranger", "hive"),

@@ -36,7 +36,7 @@ def commands(estate: Estate, folder: Path, tables: int) -> dict[str, list[object
         "check": ["check", *given, "--model", estate.model, "--queries", log],
         "analyze": ["analyze", *given, "--model", estate.model, "--queries", log],
         "lineage --all": ["lineage", *given, "--all", "--format", "jsonl"],
-        "expand --all": ["expand", *given, "--all", "--style", "cte"],
+        "expand --view": ["expand", *given, "--view", f"{estate.catalog}{estate.top_view}", "--style", "cte"],
         "lint": ["lint", *given, "--target", estate.target],
         "plan": ["plan", *given, "--target", estate.target, "-o", folder / "plan"],
         "snapshot": ["snapshot", *given, "-o", folder / "snapshot.jsonl"],

@@ -95,7 +95,8 @@ void add_readers(const Audit& audit, analyzer::access::ReaderIndex& index, std::
   for (const auto& estate : index.access().warehouse().estates()) {
     for (const catalog::Table* table : estate->tables()) {
       if (!labelled.contains(table) && !wanted.contains(known.mask(table->name.str()))) continue;
-      for (analyzer::access::RouteReaders& route : index.routes_to(*table, *estate)) {
+      for (analyzer::access::RouteReaders& route :
+           index.routes_to(*table, *estate, analyzer::access::ReaderIndex::People::kNamedInBrief)) {
         std::ranges::copy(labels.of(*table, route.raw_columns()), std::back_inserter(route.terms.labels));
         const auto shown = std::span(route.principals).first(std::min(route.principals.size(), kMostPrincipalsShown));
         mask(background.readers.emplace_back(

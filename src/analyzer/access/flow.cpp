@@ -5,10 +5,53 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "resolver/graph_walk.h"
 
 namespace viewshed::analyzer::access {
+
+Flow own_flow(AccessControl& control, const Object& object) {
+  std::vector<std::string> columns = object.columns();
+  if (columns.empty()) {
+    std::set<std::string> named;
+    for (std::string& column : control.catalog().guarded_columns(object)) named.insert(std::move(column));
+    for (const Restriction& each : control.restrictions_on(object)) named.insert(each.column);
+    std::ranges::copy_if(named, std::back_inserter(columns),
+                         [](const std::string& name) { return !name.empty() && name != kOtherColumns; });
+    columns.emplace_back(kOtherColumns);
+  }
+  Flow flow{.filtered = control.filtered(object).sure()};
+  for (const std::string& column : columns)
+    flow.outputs.emplace_back(column, Carried{{column, control.masked(object, column).sure()}});
+  return flow;
+}
+
+Flow bare_flow(const catalog::Table& table) {
+  Carried all;
+  for (const std::string& column : Object::of(table).columns()) all[column];
+  if (all.empty()) all[std::string(kOtherColumns)];
+  return {.outputs = {{std::string(kOtherColumns), std::move(all)}}};
+}
+
+Flow shared_flow(AccessControl& control, const catalog::Table& other, const catalog::Table& table) {
+  Flow flow = own_flow(control, Object::of(other));
+  const std::vector<std::string> columns = Object::of(table).columns();
+  const absl::flat_hash_set<std::string_view> names(columns.begin(), columns.end());
+  for (std::size_t i = 0; i < flow.outputs.size() && !columns.empty(); ++i) {
+    auto& [name, carried] = flow.outputs[i];
+    if (names.contains(name)) continue;
+    const PrincipalSet masked = carried.begin()->second;
+    carried.clear();
+    const bool takes_all = name == kOtherColumns || other.columns.size() - other.partition_column_count == 1;
+    if (takes_all) {
+      for (const std::string& column : columns) carried[column] = masked;
+    } else if (i < columns.size()) {
+      carried[columns[i]] = masked;
+    }
+  }
+  return flow;
+}
 
 void merge(Carried& into, const Carried& more) {
   for (const auto& [column, masked] : more) {

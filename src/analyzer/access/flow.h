@@ -28,6 +28,16 @@ struct Flow {
   mutable std::vector<std::size_t> by_name;
 };
 
+/// The table or view, as the thing in question.
+Flow own_flow(AccessControl& control, const Object& object);
+
+/// What the table's files show, with no policy.
+Flow bare_flow(const catalog::Table& table);
+
+/// What `other`, on the same files, shows of `table`. Columns meet by name, or, in text files, by position. A table of
+/// one column may take each line whole.
+Flow shared_flow(AccessControl& control, const catalog::Table& other, const catalog::Table& table);
+
 /// Follows a table's columns up through all the views above it, without recursion.
 class DownstreamFlow {
  public:

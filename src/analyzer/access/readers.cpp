@@ -17,51 +17,6 @@
 namespace viewshed::analyzer::access {
 namespace {
 
-/// The table or view, as the thing in question.
-Flow own_flow(AccessControl& control, const Object& object) {
-  std::vector<std::string> columns = object.columns();
-  if (columns.empty()) {
-    std::set<std::string> named;
-    for (std::string& column : control.catalog().guarded_columns(object)) named.insert(std::move(column));
-    for (const Restriction& each : control.restrictions_on(object)) named.insert(each.column);
-    std::ranges::copy_if(named, std::back_inserter(columns),
-                         [](const std::string& name) { return !name.empty() && name != kOtherColumns; });
-    columns.emplace_back(kOtherColumns);
-  }
-  Flow flow{.filtered = control.filtered(object).sure()};
-  for (const std::string& column : columns)
-    flow.outputs.emplace_back(column, Carried{{column, control.masked(object, column).sure()}});
-  return flow;
-}
-
-Flow bare_flow(const catalog::Table& table) {
-  Carried all;
-  for (const std::string& column : Object::of(table).columns()) all[column];
-  if (all.empty()) all[std::string(kOtherColumns)];
-  return {.outputs = {{std::string(kOtherColumns), std::move(all)}}};
-}
-
-/// What `other`, on the same files, shows of `table`. Columns meet by name, or, in text files, by position. A table of
-/// one column may take each line whole.
-Flow shared_flow(AccessControl& control, const catalog::Table& other, const catalog::Table& table) {
-  Flow flow = own_flow(control, Object::of(other));
-  const std::vector<std::string> columns = Object::of(table).columns();
-  const absl::flat_hash_set<std::string_view> names(columns.begin(), columns.end());
-  for (std::size_t i = 0; i < flow.outputs.size() && !columns.empty(); ++i) {
-    auto& [name, carried] = flow.outputs[i];
-    if (names.contains(name)) continue;
-    const PrincipalSet masked = carried.begin()->second;
-    carried.clear();
-    const bool takes_all = name == kOtherColumns || other.columns.size() - other.partition_column_count == 1;
-    if (takes_all) {
-      for (const std::string& column : columns) carried[column] = masked;
-    } else if (i < columns.size()) {
-      carried[columns[i]] = masked;
-    }
-  }
-  return flow;
-}
-
 /// Why the readers of the overlapping table may not get the files. Empty if they do.
 std::string sharing_doubt(const catalog::TableOverlap& overlap) {
   const std::string name = overlap.table->name.str();
@@ -81,6 +36,27 @@ std::string partition_in(const catalog::TableOverlap& overlap) {
   return partition;
 }
 
+/// One route for all the compute that reaches the files by the same means, if there are too many to read.
+std::vector<StorageRoute> joined_if_many(std::span<const StorageRoute* const> routes) {
+  constexpr std::size_t kMostApart = 20;
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<const StorageRoute*>> by_means;
+  absl::flat_hash_set<const StorageRoute*> seen;
+  for (const StorageRoute* route : routes) {
+    if (seen.insert(route).second) by_means[{route->mount, route->means}].push_back(route);
+  }
+  std::vector<StorageRoute> joined;
+  for (const auto& [means, alike] : by_means) {
+    if (alike.size() <= kMostApart) {
+      for (const StorageRoute* route : alike) joined.push_back(*route);
+      continue;
+    }
+    StorageRoute& all = joined.emplace_back(*alike.front());
+    all.cause = list_of(std::array{alike[0]->cause, alike[1]->cause}, alike.size(), 2);
+    for (const StorageRoute* route : alike) all.who |= route->who;
+  }
+  return joined;
+}
+
 /// Gathers the routes to one table or view.
 class RouteFinder {
  public:
@@ -88,7 +64,8 @@ class RouteFinder {
               const catalog::Estate& estate, ReaderIndex::People people)
       : access_(controls),
         user_(user),
-        has_names_(people == ReaderIndex::People::kNamed),
+        has_names_(people != ReaderIndex::People::kNumbered),
+        is_brief_(people == ReaderIndex::People::kNamedInBrief),
         target_(target),
         home_(controls.domain_of(estate)) {}
 
@@ -197,7 +174,7 @@ class RouteFinder {
     if (&domain == &home_ && (latent || is_listed_by_name)) known = control.entitled_readers(table);
     if (latent) known |= control.storage().services();
     std::map<std::pair<std::string, std::string>, PrincipalSet> listed_by_cause;
-    const auto add_route = [&](const StorageRoute& route, bool /*is_shared*/) {
+    const auto add_route = [&](const StorageRoute& route) {
       const bool is_latent = route.kind == StorageRoute::Kind::kClaim || route.kind == StorageRoute::Kind::kControl;
       if (is_latent != latent || route.voids_grants || !route.who.possible().meets(shown(control))) return;
       PrincipalSet& listed =
@@ -210,8 +187,14 @@ class RouteFinder {
       const Route by_files = route.mount.empty() ? Route::kStorage : Route::kMount;
       add({&domain, &control, route.is_by_name ? Route::kGrant : by_files, {}, &route}, nullptr, who, flow, via);
     };
-    for (const TableFiles& files : files_or_none(table, *home_.estate))
-      control.for_each_route(table, files, &domain != &home_, latent, add_route);
+    std::vector<const StorageRoute*> by_compute;
+    for (const TableFiles& files : files_or_none(table, *home_.estate)) {
+      control.for_each_route(table, files, &domain != &home_, latent, [&](const StorageRoute& route, bool is_shared) {
+        const bool may_join = is_brief_ && is_shared && route.kind == StorageRoute::Kind::kCompute;
+        may_join ? by_compute.push_back(&route) : add_route(route);
+      });
+    }
+    std::ranges::for_each(joined_if_many(by_compute), add_route);
   }
 
   /// Where many tables share files, each would go through all the others, so those that nobody reads are left out once.
@@ -343,6 +326,7 @@ class RouteFinder {
   WarehouseAccess& access_;
   const std::optional<std::string>& user_;
   bool has_names_;
+  bool is_brief_;
   Object target_;
   const AccessDomain& home_;
   std::vector<RouteReaders> routes_;

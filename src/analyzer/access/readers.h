@@ -67,6 +67,8 @@ class ReaderIndex {
     kNamed,
     /// All whom `Principals` numbers, and no names.
     kNumbered,
+    /// As `kNamed`, but where many clusters open the files in one way, they make one route.
+    kNamedInBrief,
   };
 
   /// Every route to the table's data, from any estate.
@@ -103,7 +105,7 @@ class ReaderIndex {
   std::span<const LoggedQuery> log_;
   std::optional<Copies> copies_;
   /// For each kind of `People`.
-  std::array<SharedPaths, 2> shared_paths_;
+  std::array<SharedPaths, 3> shared_paths_;
   std::optional<std::vector<std::string>> notes_;
   std::optional<Coverage> gaps_;
 };
