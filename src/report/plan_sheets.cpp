@@ -156,8 +156,9 @@ void write_text(std::ostream& out, const Plan& plan) {
   for (const std::string& text : plan.prerequisites) out << "  " << report::one_line(text) << '\n';
   if (!plan.fixes.empty()) out << "\nThe fixes that unblock the most views:\n";
   for (const Plan::Fix& fix : plan.fixes) {
-    out << "  " << count_of(fix.unblocks, "view") << (fix.in_plan ? ", in the plan: " : ", by hand: ")
-        << report::one_line(fix.message) << '\n';
+    out << "  " << count_of(fix.unblocks, "view")
+        << (fix.in_plan ? " (the plan makes this fix): " : " (to fix by hand): ") << report::one_line(fix.message)
+        << '\n';
   }
   const auto gains =
       static_cast<std::size_t>(std::ranges::count(plan.access_changes, true, &Plan::AccessChange::gains));

@@ -143,7 +143,8 @@ const tree::Expr* ColumnResolver::resolve_name(ast::Names parts, const Scope& sc
   }
   const std::optional<Type> added = format_column(parts.back().text, summary_.inputs);
   if (!added) report_unknown(parts, scope);
-  return add_expr({Expr::Opaque{"a column that a table's format adds"}, added.value_or(Type()), span});
+  return add_expr(
+      {Expr::Opaque{.what = "a column that a table's format adds", .is_of_files = true}, added.value_or(Type()), span});
 }
 
 const tree::Expr* ColumnResolver::resolve_built_in_name(ast::Names parts) {
@@ -157,7 +158,8 @@ const tree::Expr* ColumnResolver::resolve_built_in_name(ast::Names parts) {
     const std::optional<Type> type = virtual_column(name.text);
     if (!type) continue;
     const std::string_view what = keep("the virtual column " + absl::AsciiStrToUpper(name.text));
-    return add_expr({Expr::Opaque{what}, fields == 0 ? *type : Type(), name.span});
+    const bool is_of_files = !absl::EqualsIgnoreCase(name.text, "grouping__id");
+    return add_expr({Expr::Opaque{.what = what, .is_of_files = is_of_files}, fields == 0 ? *type : Type(), name.span});
   }
   return nullptr;
 }

@@ -103,6 +103,8 @@ struct Expr {
   struct Opaque {
     std::string_view what;
     Role role = Role::kTransformation;
+    /// A column that no schema lists, about where the row is stored.
+    bool is_of_files = false;
   };
   using Node = std::variant<Column, Constant, Interval, Field, Chain, Operation, Call, Case, Cast, Subquery, Lambda,
                             LambdaParameter, Opaque>;

@@ -247,6 +247,8 @@ class UnityReplies {
       for (const Value& each : call[key].items()) {
         const std::string name = each["column"].text + each["alias"].text;
         const std::string& constant = each["constant"].text;
+        // Such an argument stays empty, so the policy is known to bind but cannot be applied.
+        each["function_arg_expression"].ignore_all();
         // A bare word would be taken for a column.
         const bool is_literal = constant.starts_with('\'') || std::ranges::all_of(constant, absl::ascii_isdigit);
         arguments.push_back(!name.empty() ? quoted(name) : (is_literal ? constant : ""));

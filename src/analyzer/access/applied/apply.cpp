@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "analyzer/access/applied/policy_text.h"
@@ -46,7 +47,10 @@ class Application {
     for (Node* node : lowest_first(top)) {
       if (node->text != nullptr) rewrite_view(*node);
       guard(*node);
+      note_guards_beneath(*node);
     }
+    note_guards_beneath(top);
+    if (top.is_above_guard || hides_a_partition_column(root)) refuse_file_columns();
     if (changes_an_input(top)) rewrite_statement(top);
 
     const auto key = [](const Obligation& each) {
@@ -76,6 +80,7 @@ class Application {
     /// What is read in its place. Null if it is read as it is.
     const catalog::View* stand_in = nullptr;
     bool is_guarded = false;
+    bool is_above_guard = false;
 
     [[nodiscard]] const Input& input() const { return *mentions.front().second; }
   };
@@ -126,6 +131,42 @@ class Application {
   static bool changes_an_input(const Node& node) {
     return std::ranges::any_of(node.inputs,
                                [](const Node* input) { return input != nullptr && input->stand_in != nullptr; });
+  }
+
+  static void note_guards_beneath(Node& node) {
+    node.is_above_guard = std::ranges::any_of(node.inputs, [](const Node* input) {
+      return input != nullptr && (input->is_guarded || input->is_above_guard);
+    });
+  }
+
+  bool hides_a_partition_column(const Summary& statement) {
+    return std::ranges::any_of(statement.inputs, [this](const Input& input) {
+      if (input.table == nullptr || input.table->partition_column_count == 0) return false;
+      const Object table = Object::of(input);
+      std::vector<std::string> keys = table.columns();
+      if (control_.catalog().guarded_columns(table).empty() || keys.size() < input.table->partition_column_count)
+        return false;
+      keys.erase(keys.begin(), keys.end() - static_cast<std::ptrdiff_t>(input.table->partition_column_count));
+      return !control_.selects(table, Columns::named(std::move(keys))).sure().contains(asker_.match.in_full);
+    });
+  }
+
+  /// A file's path shows its partition's stored values, and a subquery has no such columns.
+  void refuse_file_columns() {
+    std::set<std::string> users;
+    const auto check = [&](resolver::BoundText text, std::string name) {
+      resolver::tree::Tree tree;
+      graph_.finish(text, nullptr, &tree);
+      if (std::ranges::any_of(tree.exprs, is_file_column)) users.insert(std::move(name));
+    };
+    check(graph_.prepare(statement_), "the statement");
+    for (const auto& [key, node] : nodes_) {
+      // A function runs on the rows of whatever calls it.
+      if (node.text != nullptr && (node.is_above_guard || node.text->function != nullptr))
+        check(resolver::bind(*node.text->view, graph_.catalog()), node.text->view->name.str());
+    }
+    for (const std::string& name : users)
+      refuse(name + " asks which file a row lies in, and that may show values that this user must not see");
   }
 
   void redirect_inputs(const Node& node, const catalog::View& reader) {

@@ -55,7 +55,37 @@ Span name_of_parameter(const Place& reference, const Syntax& syntax, std::string
   return {names.front().span.begin, names.back().span.end};
 }
 
+/// The first name of an expression that is only a name, if it could mean something else where the text is put: it is a
+/// built-in with no parentheses, or a column that no schema confirms. Else empty.
+std::string word_in_doubt(const resolver::tree::Expr& expr, const resolver::tree::Tree& tree,
+                          const catalog::View& code) {
+  using resolver::tree::Column;
+  using resolver::tree::Expr;
+  const auto* call = expr.as<Expr::Call>();
+  const auto* column = expr.as<Expr::Column>();
+  const auto is_unconfirmed = [&tree](resolver::tree::ColumnId id) {
+    return std::holds_alternative<Column::Assumed>(tree.columns[id].source);
+  };
+  bool is_in_doubt = (call != nullptr && call->call == nullptr) || is_file_column(expr);
+  if (column != nullptr) {
+    const auto* merged = std::get_if<Column::Merged>(&tree.columns[column->id].source);
+    is_in_doubt = merged != nullptr ? std::ranges::any_of(merged->columns, is_unconfirmed) : is_unconfirmed(column->id);
+  }
+  if (!is_in_doubt) return {};
+  const Place written = code.body.at(expr.span);
+  const std::vector<parser::Lexeme> tokens = parser::lex(written, code.syntax);
+  const auto first = std::ranges::find_if(tokens, is_name);
+  return first == tokens.end() ? std::string() : std::string(name_in(*first, written));
+}
+
 }  // namespace
+
+bool is_file_column(const resolver::tree::Expr& expr) {
+  using resolver::tree::Expr;
+  if (const auto* call = expr.as<Expr::Call>()) return absl::StartsWithIgnoreCase(call->name, "input_file_");
+  const auto* opaque = expr.as<Expr::Opaque>();
+  return opaque != nullptr && opaque->is_of_files;
+}
 
 std::string spelled(std::string_view name, const Syntax& syntax) {
   return parser::is_plain_name(name) ? std::string(name) : quote_name(name, syntax);
@@ -148,6 +178,13 @@ PolicyText PolicyWriter::inlined(const Treatment& treatment) const {
   graph_.finish(bound, nullptr, &tree);
   resolver::Rewrite rewrite(resolver::bind(code, graph_.catalog()), graph_, code.syntax);
   for (const resolver::tree::Expr& expr : tree.exprs) {
+    if (const std::string word = word_in_doubt(expr, tree, code); !word.empty()) {
+      const auto is_it = [&word](const Field& parameter) { return absl::EqualsIgnoreCase(parameter.name, word); };
+      if (std::ranges::any_of(function.parameters, is_it))
+        return {.obstacle = absl::StrCat("in ", name, ", the name ", word, " may or may not mean the parameter")};
+      if (expr.as<resolver::tree::Expr::Column>() == nullptr && column_named(word) != nullptr)
+        return {.obstacle = absl::StrCat(name, " uses ", word, ", and the table has a column of that name")};
+    }
     // The parameters have the first numbers.
     const auto* column = expr.as<resolver::tree::Expr::Column>();
     if (column == nullptr || column->id >= function.parameters.size()) continue;

@@ -6,8 +6,12 @@
 
 #include "analyzer/access/access_control.h"
 #include "analyzer/access/applied/identity.h"
+#include "resolver/tree/tree.h"
 
 namespace viewshed::analyzer::access {
+
+/// Whether it tells of the file that a row lies in, as `_metadata` and `input_file_name()` do.
+bool is_file_column(const resolver::tree::Expr& expr);
 
 /// A mask or a row filter as one resolved expression, which names no parameter and no user, and means the same in any
 /// current database. A mask has its column's type.
