@@ -60,7 +60,7 @@ def growth(build: Path, folder: Path, _: Path) -> Iterator[str]:
         cells = []
         for few, many in zip(small, large, strict=True):
             before, after = cheapest(build, few[name], folder, 3), cheapest(build, many[name], folder, 1)
-            cells.append(f"{after.cpu_seconds:.1f} s, ×{after.cpu_seconds / before.cpu_seconds:.0f}")
+            cells.append(f"{after.cpu_seconds:.1f} s, {after.cpu_seconds / before.cpu_seconds:.0f}x")
             most_memory = max(most_memory, after.megabytes / before.megabytes)
         yield f"| `{name}` | {' | '.join(cells)} |"
     yield f"\nMemory grows at most {most_memory:.1f} times."

@@ -71,7 +71,7 @@ std::string random_change(std::mt19937& chance) {
 
 // Another mount, which nothing lies on, makes `diff` compare every table.
 TEST_F(Review, ADiffThatSkipsUntouchedTablesMissesNothing) {
-  std::mt19937 chance(1);
+  std::mt19937 chance(1);  // NOLINT(bugprone-random-generator-seed)
   folder.write("groups.csv", "user,group\nu0,g0\nu1,g1\nu2,g2\nu3,g3\nu0,g1\n");
   folder.write("old.csv", "mountPoint,source\n/mnt/a,s3://unused/a\n");
   folder.write("new.csv", "mountPoint,source\n/mnt/a,s3://unused/b\n");

@@ -18,6 +18,7 @@ void enforce(analyzer::access::Enforcement enforcement, const EngineOptions& opt
   sort_unique(analysis.reads);
 
   std::vector<Problem> problems;
+  problems.reserve(enforcement.obstacles.size());
   for (std::string& obstacle : enforcement.obstacles)
     problems.push_back({ProblemCode::kUnsupported, std::move(obstacle)});
   // A host that expands views itself runs the expressions as they are listed.

@@ -29,7 +29,8 @@ std::vector<std::string> arguments_of(const Place& clause, const Step& step) {
   std::vector<std::string> arguments;
   std::size_t end = tokens.size();
   if (end > 0 && is(end - 1, ";")) --end;
-  if (end == 0 || !is(--end, ")")) return {};
+  if (end == 0 || !is(end - 1, ")")) return {};
+  --end;
   for (std::size_t at = end, depth = 0; at-- > 2;) {
     if (depth == 0 && (is(at, ",") || is(at, "("))) {
       if (at + 1 < end)
