@@ -13,8 +13,15 @@ void* operator new(std::size_t size) {
   if (memory == nullptr) viewshed::cli::exit_for_lack_of_memory();
   return memory;
 }
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  void* memory = mi_malloc_aligned(size, static_cast<std::size_t>(alignment));
+  if (memory == nullptr) viewshed::cli::exit_for_lack_of_memory();
+  return memory;
+}
 void operator delete(void* memory) noexcept { mi_free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { mi_free(memory); }
 #endif
 
 int main(int argc, char** argv) { viewshed::cli::run_program_and_exit(argc, argv); }
