@@ -417,19 +417,27 @@ std::optional<ExpansionLanguage> expansion_language_named(std::string_view name)
 
 std::vector<Expansion> Warehouse::expand(std::span<const Subject> subjects, ExpansionStyle style,
                                          ExpansionLanguage to) const {
-  std::vector<Expansion> answers;
+  std::vector<Expansion> answers(subjects.size());
   state_->run([&] {
     const std::vector<Bound> all = state_->bind_all(subjects);
     const KnownSecrets known = state_->secrets_with(all);
-    for (const Bound& bound : all) {
-      api::Printed expansion;
-      const auto expand = [&](const auto& subject) { return api::print(*bound.graph, subject, style, to, &known); };
-      if (!bound.error) expansion = bound.view != nullptr ? expand(*bound.view) : expand(bound.statement);
-      answers.push_back(
-          {.sql = std::move(expansion.sql), .notes = std::move(expansion.notes), .plan = std::move(expansion.plan)});
-      state_->finish(answers.back(), bound, expansion.problems);
-      api::mask(answers.back(), known);
+    std::vector<api::Printed> printed(all.size());
+    // The views beneath a statement are not in the graph yet.
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!all[i].error && all[i].view == nullptr)
+        printed[i] = api::print(*all[i].graph, all[i].statement, style, to, &known);
     }
+    parallel_for(all.size(), state_->options.threads, [&](std::size_t i) {
+      if (all[i].error || all[i].view == nullptr) return;
+      resolver::ViewGraph graph = all[i].graph->branch();
+      printed[i] = api::print(graph, *all[i].view, style, to, &known);
+    });
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      auto& [sql, plan, problems, notes] = printed[i];
+      answers[i] = {.sql = std::move(sql), .notes = std::move(notes), .plan = std::move(plan)};
+      state_->finish(answers[i], all[i], problems);
+    }
+    parallel_for(all.size(), state_->options.threads, [&](std::size_t i) { api::mask(answers[i], known); });
   });
   return answers;
 }

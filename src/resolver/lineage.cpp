@@ -200,6 +200,7 @@ Lineage trace(const Summary& summary) {
   const auto add_column = [&](std::string name, catalog::Type type, const Origins& origins) {
     BaseColumns found = names_of(tracer.trace(summary, origins));
     std::vector<std::string> influences;
+    influences.reserve(found.influences.size() + row_influences.size());
     std::ranges::set_union(found.influences, row_influences, std::back_inserter(influences));
     std::erase_if(influences,
                   [&](const std::string& column) { return std::ranges::binary_search(found.sources, column); });

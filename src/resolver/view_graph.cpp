@@ -180,6 +180,10 @@ class ViewGraph::Batch {
   std::vector<std::vector<std::size_t>> components_;
 };
 
+ViewGraph ViewGraph::branch() const {
+  return {catalog_, [this](const catalog::View& view) { return has(&view) ? &summary(view) : nullptr; }};
+}
+
 void ViewGraph::add(std::span<const catalog::View* const> views) {
   const std::size_t first_new = nodes_.size();
   for (std::size_t begin = 0; begin < views.size(); begin += kViewsPerBatch) {

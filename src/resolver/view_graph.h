@@ -45,6 +45,9 @@ class ViewGraph {
   ViewGraph(const catalog::Catalog& catalog, Elsewhere elsewhere)
       : catalog_(catalog), threads_(1), elsewhere_(std::move(elsewhere)) {}
 
+  /// A graph for one thread. It takes views from this one, which must not change meanwhile, and adds only to itself.
+  [[nodiscard]] ViewGraph branch() const;
+
   /// Resolves `views` and all beneath them, in dependency order.
   void add(std::span<const catalog::View* const> views);
 

@@ -4,60 +4,85 @@
 
 namespace viewshed::analyzer::access {
 
+std::span<std::uint64_t> PrincipalSet::own_words(std::size_t count) {
+  if (words_.use_count() != 1) {
+    const std::span<const std::uint64_t> kept = words().first(std::min(count, words().size()));
+    auto own = std::make_shared<Words>();
+    own->reserve(count);
+    own->assign(kept.begin(), kept.end());
+    words_ = std::move(own);
+  }
+  words_->resize(count);
+  return *words_;
+}
+
 void PrincipalSet::insert(PrincipalId person) {
-  if (person / kBits >= words_.size()) words_.resize((person / kBits) + 1);
-  words_[person / kBits] |= std::uint64_t{1} << (person % kBits);
+  if (contains(person)) return;
+  own_words(std::max(words().size(), (person / kBits) + 1))[person / kBits] |= std::uint64_t{1} << (person % kBits);
 }
 
 std::size_t PrincipalSet::size() const {
   std::size_t count = 0;
-  for (const std::uint64_t word : words_) count += std::popcount(word);
+  for (const std::uint64_t word : words()) count += word == 0 ? 0 : std::popcount(word);
   return count;
 }
 
 bool PrincipalSet::is_within(const PrincipalSet& other) const {
-  if (words_.size() > other.words_.size()) return false;
-  for (std::size_t i = words_.size(); i-- > 0;) {
-    if ((words_[i] & ~other.words_[i]) != 0) return false;
+  if (words_ == other.words_) return true;
+  const std::span<const std::uint64_t> ours = words();
+  const std::span<const std::uint64_t> theirs = other.words();
+  if (ours.size() > theirs.size()) return false;
+  for (std::size_t i = ours.size(); i-- > 0;) {
+    if ((ours[i] & ~theirs[i]) != 0) return false;
   }
   return true;
 }
 
 bool PrincipalSet::meets(const PrincipalSet& other) const {
-  for (std::size_t i = std::min(words_.size(), other.words_.size()); i-- > 0;) {
-    if ((words_[i] & other.words_[i]) != 0) return true;
+  const std::span<const std::uint64_t> ours = words();
+  const std::span<const std::uint64_t> theirs = other.words();
+  for (std::size_t i = std::min(ours.size(), theirs.size()); i-- > 0;) {
+    if ((ours[i] & theirs[i]) != 0) return true;
   }
   return false;
 }
 
 PrincipalId PrincipalSet::first() const {
   std::size_t index = 0;
-  while (words_[index] == 0) ++index;
-  return static_cast<PrincipalId>((index * kBits) + std::countr_zero(words_[index]));
+  while (words()[index] == 0) ++index;
+  return static_cast<PrincipalId>((index * kBits) + std::countr_zero(words()[index]));
 }
 
 void PrincipalSet::trim() {
-  while (!words_.empty() && words_.back() == 0) words_.pop_back();
+  while (!words_->empty() && words_->back() == 0) words_->pop_back();
+  if (words_->empty()) words_.reset();
 }
 
 PrincipalSet& PrincipalSet::operator|=(const PrincipalSet& other) {
-  const std::size_t count = other.words_.size();
-  if (count > words_.size()) words_.resize(count);
-  for (std::size_t i = 0; i < count; ++i) words_[i] |= other.words_[i];
+  if (other.is_within(*this)) return *this;
+  if (is_within(other)) return *this = other;
+  const std::span<const std::uint64_t> theirs = other.words();
+  const std::span<std::uint64_t> ours = own_words(std::max(words().size(), theirs.size()));
+  for (std::size_t i = 0; i < theirs.size(); ++i) ours[i] |= theirs[i];
   return *this;
 }
 
 PrincipalSet& PrincipalSet::operator&=(const PrincipalSet& other) {
-  const std::size_t count = std::min(words_.size(), other.words_.size());
-  words_.resize(count);
-  for (std::size_t i = 0; i < count; ++i) words_[i] &= other.words_[i];
+  if (is_within(other)) return *this;
+  if (other.is_within(*this)) return *this = other;
+  const std::span<const std::uint64_t> theirs = other.words();
+  const std::span<std::uint64_t> ours = own_words(std::min(words().size(), theirs.size()));
+  for (std::size_t i = 0; i < ours.size(); ++i) ours[i] &= theirs[i];
   trim();
   return *this;
 }
 
 PrincipalSet& PrincipalSet::operator-=(const PrincipalSet& other) {
-  const std::size_t count = std::min(words_.size(), other.words_.size());
-  for (std::size_t i = 0; i < count; ++i) words_[i] &= ~other.words_[i];
+  if (is_within(other)) return *this = {};
+  if (!meets(other)) return *this;
+  const std::span<const std::uint64_t> theirs = other.words();
+  const std::span<std::uint64_t> ours = own_words(words().size());
+  for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) ours[i] &= ~theirs[i];
   trim();
   return *this;
 }
@@ -65,7 +90,7 @@ PrincipalSet& PrincipalSet::operator-=(const PrincipalSet& other) {
 std::vector<std::string> Audience::conditions(const PrincipalSet& principals) const {
   std::vector<std::string> texts;
   for (const Doubt& doubt : doubts_) {
-    if (!(doubt.about & principals).empty()) texts.push_back(doubt.text);
+    if (doubt.about.meets(principals)) texts.push_back(doubt.text);
   }
   return texts;
 }
@@ -112,10 +137,18 @@ void Audience::merge_doubts(const Audience& other) {
   }
 }
 
+void Audience::share_equal_sets() {
+  if (sure_ == possible_) sure_ = possible_;
+  for (Doubt& doubt : doubts_) {
+    if (doubt.about == possible_) doubt.about = possible_;
+  }
+}
+
 Audience& Audience::operator|=(const Audience& other) {
   sure_ |= other.sure_;
   possible_ |= other.possible_;
   merge_doubts(other);
+  share_equal_sets();
   return *this;
 }
 
@@ -123,6 +156,7 @@ Audience& Audience::operator&=(const Audience& other) {
   sure_ &= other.sure_;
   possible_ &= other.possible_;
   merge_doubts(other);
+  share_equal_sets();
   return *this;
 }
 
@@ -130,6 +164,7 @@ Audience& Audience::operator-=(const Audience& other) {
   sure_ -= other.possible_;
   possible_ -= other.sure_;
   merge_doubts(other);
+  share_equal_sets();
   return *this;
 }
 

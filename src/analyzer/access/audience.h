@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,14 +18,15 @@ namespace viewshed::analyzer::access {
 /// A number that `Principals` gives.
 using PrincipalId = std::uint32_t;
 
-/// An empty set allocates nothing.
+/// An empty set allocates nothing. A copy shares its memory with the original, and so does a result that equals an
+/// operand: most views have the same few sets, and each has a bit for every principal.
 class PrincipalSet {
  public:
   void insert(PrincipalId person);
   [[nodiscard]] bool contains(PrincipalId person) const {
-    return person / kBits < words_.size() && ((words_[person / kBits] >> (person % kBits)) & 1U) != 0;
+    return person / kBits < words().size() && ((words()[person / kBits] >> (person % kBits)) & 1U) != 0;
   }
-  [[nodiscard]] bool empty() const { return words_.empty(); }
+  [[nodiscard]] bool empty() const { return words_ == nullptr; }
   [[nodiscard]] std::size_t size() const;
 
   [[nodiscard]] bool is_within(const PrincipalSet& other) const;
@@ -31,8 +35,8 @@ class PrincipalSet {
   /// In rising order.
   template <typename Visit>
   void for_each(const Visit& visit) const {
-    for (std::size_t i = 0; i < words_.size(); ++i) {
-      for (std::uint64_t word = words_[i]; word != 0; word &= word - 1) {
+    for (std::size_t i = 0; i < words().size(); ++i) {
+      for (std::uint64_t word = words()[i]; word != 0; word &= word - 1) {
         visit(static_cast<PrincipalId>((i * kBits) + std::countr_zero(word)));
       }
     }
@@ -46,18 +50,27 @@ class PrincipalSet {
   friend PrincipalSet operator|(PrincipalSet a, const PrincipalSet& b) { return std::move(a |= b); }
   friend PrincipalSet operator&(PrincipalSet a, const PrincipalSet& b) { return std::move(a &= b); }
   friend PrincipalSet operator-(PrincipalSet a, const PrincipalSet& b) { return std::move(a -= b); }
-  friend bool operator==(const PrincipalSet&, const PrincipalSet&) = default;
+  friend bool operator==(const PrincipalSet& a, const PrincipalSet& b) {
+    return a.words_ == b.words_ || std::ranges::equal(a.words(), b.words());
+  }
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const PrincipalSet& set) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), set.words_);
+    return set.empty() ? std::move(hash) : Hash::combine(std::move(hash), *set.words_);
   }
 
  private:
   static constexpr std::size_t kBits = 64;
+  using Words = std::vector<std::uint64_t>;
+
+  [[nodiscard]] std::span<const std::uint64_t> words() const {
+    return empty() ? std::span<const std::uint64_t>() : *words_;
+  }
+  /// Its words, `count` in all, which no other set then shares.
+  std::span<std::uint64_t> own_words(std::size_t count);
   void trim();
 
-  /// The last is never zero.
-  std::vector<std::uint64_t> words_;
+  /// Null, or the last is not zero.
+  std::shared_ptr<Words> words_;
 };
 
 /// Those of whom something is true, in three-valued logic.
@@ -106,6 +119,7 @@ class Audience {
 
   /// Takes on the other's doubts, and forgets those that are settled.
   void merge_doubts(const Audience& other);
+  void share_equal_sets();
 
   PrincipalSet sure_;
   PrincipalSet possible_;

@@ -16,6 +16,7 @@ struct Door {
   access::PrincipalSet members;
   std::string by;
   Place place;
+  std::size_t width = members.size();
 };
 
 /// Those that a rule names, widest first; then whole groups among those whom no rule accounts for.
@@ -48,31 +49,29 @@ std::vector<Door> doors_at(const access::EntryPoint& entry_point) {
         doors.push_back({principals.name_of(group), std::move(listed), entry_point.cause});
     });
   }
-  std::ranges::stable_sort(doors, std::greater(), [](const Door& door) { return door.members.size(); });
+  std::ranges::stable_sort(doors, std::greater(), &Door::width);
   return doors;
 }
 
 }  // namespace
 
-std::vector<Admission> admissions_at(std::span<const access::EntryPoint> entry_points) {
-  std::vector<Admission> admissions;
-  absl::flat_hash_map<const access::AccessControl*, access::PrincipalSet> admitted;
-  for (const access::EntryPoint& entry_point : entry_points) {
-    const access::Principals& principals = entry_point.control->principals();
-    access::PrincipalSet& known = admitted[entry_point.control];
-    if (entry_point.people.is_within(known)) continue;
-    for (const Door& door : doors_at(entry_point)) {
-      const access::PrincipalSet added = door.members - known;
-      if (added.empty() || admissions.size() == kMostAdmissions) continue;
-      known |= added;
-      const bool is_everyone = added.contains(access::Principals::kAnyone);
-      const bool is_one = added.size() == 1 && principals.identify({door.principal}).as_listed == added.first();
-      const std::string position = door.place.source ? absl::StrCat(" (", where(door.place), ")") : "";
-      admissions.insert(is_everyone ? admissions.begin() : admissions.end(),
-                        {door.principal, is_one ? 0 : added.size(), door.by + position});
-    }
+bool Admissions::add(const access::EntryPoint& entry_point) {
+  const access::Principals& principals = entry_point.control->principals();
+  access::PrincipalSet& known = admitted_[entry_point.control];
+  if (entry_point.people.is_within(known)) return true;
+  for (const Door& door : doors_at(entry_point)) {
+    const access::PrincipalSet added = door.members - known;
+    if (added.empty()) continue;
+    known |= added;
+    const std::size_t count = added.size();
+    const bool is_everyone = added.contains(access::Principals::kAnyone);
+    const bool is_one = count == 1 && principals.identify({door.principal}).as_listed == added.first();
+    const std::string position = door.place.source ? absl::StrCat(" (", where(door.place), ")") : "";
+    admissions_.insert(is_everyone ? admissions_.begin() : admissions_.end(),
+                       {door.principal, is_one ? 0 : count, door.by + position});
+    if (admissions_.size() == kMostAdmissions) return false;
   }
-  return admissions;
+  return true;
 }
 
 }  // namespace viewshed::analyzer

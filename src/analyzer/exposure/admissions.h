@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <absl/container/flat_hash_map.h>
+
 #include <vector>
 
 #include "analyzer/access/readers.h"
@@ -8,7 +9,17 @@
 
 namespace viewshed::analyzer {
 
-/// The groups and grants that admit the people of the openings, which are the nearest first. Each person counts once.
-std::vector<Admission> admissions_at(std::span<const access::EntryPoint> entry_points);
+/// Lists the groups and grants that admit the people of some entry points. Each person counts once.
+class Admissions {
+ public:
+  /// The nearest entry points come first. Returns false once the list is full.
+  bool add(const access::EntryPoint& entry_point);
+
+  std::vector<Admission> finish() && { return std::move(admissions_); }
+
+ private:
+  std::vector<Admission> admissions_;
+  absl::flat_hash_map<const access::AccessControl*, access::PrincipalSet> admitted_;
+};
 
 }  // namespace viewshed::analyzer

@@ -66,15 +66,20 @@ Exposure::Exposure(const catalog::Warehouse& warehouse, std::span<const std::uni
   if (brief.log) log_.emplace(access_, *brief.log);
 }
 
-std::vector<access::EntryPoint> Exposure::entry_points_of(const Draft& draft, std::size_t most) {
-  if (!draft.opens_upwards) return draft.entry_points;
-  std::vector<access::EntryPoint> found;
+void Exposure::visit_entry_points(const Draft& draft, std::size_t most,
+                                  absl::FunctionRef<bool(const access::EntryPoint&)> visit) {
+  bool goes_on = true;
   for (const access::EntryPoint& start : draft.entry_points) {
+    if (!goes_on) return;
+    if (!draft.opens_upwards) {
+      goes_on = visit(start);
+      continue;
+    }
     AccessControl& control = *start.control;
     const access::AccessDomain& domain = access_.domain_of(control.evidence().catalog);
     const auto add = [&](access::EntryPoint entry_point) {
       entry_point.people = control.reads(entry_point.object()).possible() & start.people;
-      if (!entry_point.people.empty()) found.push_back(std::move(entry_point));
+      if (goes_on && !entry_point.people.empty()) goes_on = visit(entry_point);
     };
     if (start.table != nullptr) add(start);
     const auto leading_to_someone = [&](const resolver::Summary& view) {
@@ -84,17 +89,16 @@ std::vector<access::EntryPoint> Exposure::entry_points_of(const Draft& draft, st
       });
       return above;
     };
-    const auto visit = [&](const resolver::NearestFirst& walk, std::size_t i) {
+    const auto add_view = [&](const resolver::NearestFirst& walk, std::size_t i) {
       access::EntryPoint entry_point{.control = &control, .view = walk.steps()[i].view};
       if (const auto lower = walk.steps()[i].from) entry_point.beneath = {Object::of(*walk.steps()[*lower].view).str()};
       if (start.table != nullptr) entry_point.beneath.push_back(start.table->name.str());
       add(std::move(entry_point));
-      return i == most;
+      return i == most || !goes_on;
     };
     const resolver::NearestFirst walk(start.table != nullptr ? access_.naming(*start.table) : std::span(&start.view, 1),
-                                      leading_to_someone, visit);
+                                      leading_to_someone, add_view);
   }
-  return found;
 }
 
 void Exposure::tell_routes(Draft& draft, AccessControl& control, const access::AccessDomain& domain,
@@ -107,7 +111,7 @@ void Exposure::tell_routes(Draft& draft, AccessControl& control, const access::A
   const auto leading_to_someone = [&](const resolver::Summary& view) {
     resolver::Views above = domain.above(view);
     std::erase_if(above, [&](const resolver::Summary* upper) {
-      return (access_.through(control, domain, *upper).possible() & remaining).empty();
+      return !access_.through(control, domain, *upper).possible().meets(remaining);
     });
     return above;
   };
@@ -181,18 +185,13 @@ void Exposure::add_to_path_finding(Draft& draft) {
   gains.open_at({.view = draft.view}, draft);
   draft.opens_upwards = true;
   if (!keeps.empty() && !draft.columns.empty()) {
-    Draft kept;
-    keeps.write_to(kept);
-    draft.kept_by = std::move(kept.exposed_to);
+    draft.kept_by = keeps.named().first;
     draft.notes.push_back(absl::StrCat("the fix only moves the exposure: ", keeps.phrase(), " would still read ",
                                        what_is_read(draft.columns), " through the view"));
   }
   for (const std::string& needed : means) draft.notes.push_back("the view needs " + needed);
   gains.write_to(draft);
-  Draft shut_out;
-  losses.write_to(shut_out);
-  draft.would_lose = std::move(shut_out.exposed_to);
-  draft.would_lose_count = shut_out.exposed_to_count;
+  if (losses.is_examined()) std::tie(draft.would_lose, draft.would_lose_count) = losses.named();
 }
 
 PrincipalSet Exposure::held_back_alike(AccessControl& control, const access::AccessDomain& domain,

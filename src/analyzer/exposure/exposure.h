@@ -59,9 +59,10 @@ class Exposure {
   /// Null if none was given.
   [[nodiscard]] const QueryLog* log() const { return log_ ? &*log_ : nullptr; }
 
-  /// Each table, view or cause at which those who gain by the finding come in, nearest first. At most `most` views are
-  /// looked at above each of its own.
-  std::vector<access::EntryPoint> entry_points_of(const Draft& draft, std::size_t most);
+  /// Visits each table, view or cause at which those who gain by the finding come in, nearest first, for as long as
+  /// `visit` returns true. At most `most` views are looked at above each of its own.
+  void visit_entry_points(const Draft& draft, std::size_t most,
+                          absl::FunctionRef<bool(const access::EntryPoint&)> visit);
 
   /// Those of the model's people to whom the table, whose estate is `home`, is open anyway.
   access::PrincipalSet entitled_to(access::AccessControl& control, const catalog::Table& table,

@@ -34,14 +34,34 @@ bool Gains::is_sure_of_everyone() const {
                              [](const auto& each) { return each.second.sure().contains(Principals::kAnyone); });
 }
 
-std::vector<std::string> Gains::names() const {
-  std::vector<std::string> names;
+std::vector<std::string_view> Gains::names() const {
+  std::vector<std::string_view> names;
   for (const auto& [control, gain] : by_control_) {
-    for (const std::string_view name : control->principals().names_of(gain.possible())) names.emplace_back(name);
+    const std::vector<std::string_view> own = control->principals().names_of(gain.possible());
+    names.insert(names.end(), own.begin(), own.end());
   }
-  if (by_control_.size() == 1) return names;
-  sort_unique(names);
+  if (by_control_.size() > 1) sort_unique(names);
   return names;
+}
+
+std::vector<std::string> Gains::first_of(std::span<const std::string_view> all) const {
+  constexpr std::size_t kPrincipalsNamed = 100;
+  const std::vector<std::string> everyone = names_of_everyone();
+  const auto is_everyone = [&everyone](std::string_view name) { return std::ranges::count(everyone, name) > 0; };
+  // The name that says the most is never cut off.
+  std::vector<std::string> first;
+  for (const bool wants_everyone : {true, false}) {
+    for (std::size_t i = 0; i < all.size() && first.size() < kPrincipalsNamed; ++i) {
+      if (is_everyone(all[i]) == wants_everyone) first.emplace_back(all[i]);
+    }
+  }
+  std::ranges::sort(first);
+  return first;
+}
+
+std::pair<std::vector<std::string>, std::size_t> Gains::named() const {
+  const std::vector<std::string_view> all = names();
+  return {first_of(all), all.size()};
 }
 
 std::vector<std::string> Gains::names_of_everyone() const {
@@ -56,24 +76,18 @@ std::vector<std::string> Gains::names_of_everyone() const {
 std::string Gains::phrase() const {
   if (const auto everyone = names_of_everyone(); !everyone.empty())
     return absl::StrCat("everyone (", absl::StrJoin(everyone, ", "), ")");
-  const std::vector<std::string> all = names();
-  return list_of(all, all.size());
+  const auto [first, count] = named();
+  return list_of(first, count);
 }
 
 void Gains::write_to(Draft& draft) const {
-  constexpr std::size_t kPrincipalsNamed = 100;
   constexpr std::size_t kConditionsNamed = 3;
   if (!is_examined()) return;
-  std::vector<std::string> all = names();
+  const std::vector<std::string_view> all = names();
+  draft.exposed_to = first_of(all);
   draft.exposed_to_count = all.size();
-  const std::vector<std::string> everyone = names_of_everyone();
-  draft.everyone = !everyone.empty();
-  if (all.size() > kPrincipalsNamed) draft.exposed_to_digest = fingerprint_of(absl::StrJoin(all, "\n"));
-  // The name that says the most is never cut off.
-  std::ranges::stable_partition(all, [&](const std::string& name) { return std::ranges::count(everyone, name) > 0; });
-  all.resize(std::min(all.size(), kPrincipalsNamed));
-  std::ranges::sort(all);
-  draft.exposed_to = std::move(all);
+  draft.everyone = !names_of_everyone().empty();
+  if (all.size() > draft.exposed_to.size()) draft.exposed_to_digest = fingerprint_of(absl::StrJoin(all, "\n"));
   for (const auto& [control, gain] : by_control_) {
     const bool is_sharing = control->info().layer == access::ModelInfo::Layer::kSharing;
     if (is_sharing ? !gain.possible().empty() : gain.possible().meets(control->storage().outsiders()))

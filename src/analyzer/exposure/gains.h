@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,8 +21,8 @@ class Gains {
   /// Whether it is certain of at least one of them.
   [[nodiscard]] bool is_sure() const;
   [[nodiscard]] bool is_sure_of_everyone() const;
-  /// Sorted, without repeats.
-  [[nodiscard]] std::vector<std::string> names() const;
+  /// As many of them as a finding names, sorted; and how many there are.
+  [[nodiscard]] std::pair<std::vector<std::string>, std::size_t> named() const;
   /// `analysts and contractors`; or, where that is so, `everyone (public)`.
   [[nodiscard]] std::string phrase() const;
 
@@ -35,6 +36,9 @@ class Gains {
   }
 
  private:
+  /// Sorted, without repeats.
+  [[nodiscard]] std::vector<std::string_view> names() const;
+  [[nodiscard]] std::vector<std::string> first_of(std::span<const std::string_view> all) const;
   /// The models' names for everyone, if everyone gains.
   [[nodiscard]] std::vector<std::string> names_of_everyone() const;
 

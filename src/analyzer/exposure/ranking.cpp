@@ -71,7 +71,12 @@ void rank(Draft& draft, Exposure& exposure) {
   constexpr std::size_t kEntryPointsSearched = 1000;
   name_cause(draft);
   weigh_data(draft, exposure);
-  if (!draft.exposed_to.empty()) draft.admitted = admissions_at(exposure.entry_points_of(draft, kEntryPointsSearched));
+  if (!draft.exposed_to.empty()) {
+    Admissions admissions;
+    exposure.visit_entry_points(draft, kEntryPointsSearched,
+                                [&](const access::EntryPoint& each) { return admissions.add(each); });
+    draft.admitted = std::move(admissions).finish();
+  }
   if (const QueryLog* log = exposure.log()) add_usage(draft, *log);
 }
 

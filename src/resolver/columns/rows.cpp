@@ -12,6 +12,15 @@ namespace {
 // Up to here a scan that compares lengths first is faster than building an index.
 constexpr std::size_t kMostColumnsScanned = 256;
 
+/// Most names of one length differ in their first or their last letter.
+bool is_same_name(std::string_view a, std::string_view b) {
+  constexpr int kCaseBit = 'a' ^ 'A';
+  if (a.size() != b.size()) return false;
+  if (a.empty()) return true;
+  return (((a.front() ^ b.front()) | (a.back() ^ b.back())) & ~kCaseBit) == 0 &&
+         (a == b || absl::EqualsIgnoreCase(a, b));
+}
+
 }  // namespace
 
 std::vector<Column>& Rows::edit() {
@@ -30,7 +39,7 @@ Rows::Matches Rows::named(std::string_view name) const {
   Matches matches;
   if (columns_.size() <= kMostColumnsScanned) {
     for (const Column& column : columns_) {
-      if (column.name.size() == name.size() && absl::EqualsIgnoreCase(column.name, name)) matches.push_back(&column);
+      if (is_same_name(column.name, name)) matches.push_back(&column);
     }
     return matches;
   }

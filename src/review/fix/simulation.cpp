@@ -62,7 +62,10 @@ Simulation::Simulation(const Task& task, std::span<const Change> changes)
       std::erase_if(target.draft.entry_points,
                     [original](const auto& entry_point) { return entry_point.table == original; });
     }
-    target.entry_points = exposure().entry_points_of(target.draft, std::numeric_limits<std::size_t>::max());
+    exposure().visit_entry_points(target.draft, std::numeric_limits<std::size_t>::max(), [&](const auto& each) {
+      target.entry_points.push_back(each);
+      return true;
+    });
   }
 }
 
