@@ -1,6 +1,7 @@
 #include "base/secrets/scan.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <cstdint>
@@ -141,10 +142,16 @@ constexpr auto kTellingEndings = [] {
   return table;
 }();
 
+/// Whether it may have a token's shape, be a secret of dbt or a setting of Azure, or have an ending that is split.
+bool is_telling_long_word(std::string_view word) {
+  constexpr std::size_t kShortest = std::string_view("DBT_ENV_SECRET").size();
+  return word.size() >= kShortest && (is_one_of(word.front(), "Ddegx") || absl::StrContains(word, '.') ||
+                                      !absl::ascii_isalnum(word[word.size() - 2]));
+}
+
 /// No rule applies to most words. One that goes by more than an ending needs a long word, a flag, or what follows.
 bool may_matter(const Scan& scan, std::string_view word) {
-  constexpr std::size_t kShortestByItsStart = std::string_view("DBT_ENV_SECRET").size();
-  if (word.size() >= kShortestByItsStart || word.front() == '-') return true;
+  if (word.front() == '-' || is_telling_long_word(word)) return true;
   if (word.size() > 1 && kTellingEndings[word[word.size() - 2]][word.back()]) return true;
   const char next = scan.char_at(scan.end_of(word));
   return next == ':' || next == '=' || scan.char_at(scan.skip_space(scan.end_of(word))) == '(';

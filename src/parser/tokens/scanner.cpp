@@ -62,6 +62,23 @@ Token Scanner::next_with_keyword() {
   return token;
 }
 
+// Copying a token that was just written field by field stalls the processor, so each is written in its place.
+void Scanner::read_rest(Tokens& tokens) {
+  for (Tok kind = Tok::kWord; kind != Tok::kEndOfText;) {
+    skip_space();
+    const char* begin = at_;
+    kind = scan();
+    if (kind == Tok::kLineComment || kind == Tok::kBlockComment) continue;
+    if (kind == Tok::kWord) {
+      if (first_token_ == nullptr) first_token_ = begin;
+      kind = keyword_kind({begin, at_});
+    }
+    Token& token = tokens.emplace_back();
+    token.kind = token.spelled = kind;
+    token.span = {static_cast<std::uint32_t>(begin - text_), static_cast<std::uint32_t>(at_ - text_)};
+  }
+}
+
 void Scanner::skip_space() {
   const char* at = at_;
   for (;;) {

@@ -21,6 +21,9 @@ class Scanner {
   /// `next()`, with keywords told from other words.
   Token next_with_keyword();
 
+  /// Adds each `next_with_keyword()`, up to and with the end of the text.
+  void read_rest(Tokens& tokens);
+
   void seek(std::uint32_t offset) { at_ = text_ + offset; }
 
  private:

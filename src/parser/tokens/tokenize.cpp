@@ -62,7 +62,7 @@ void tokenize(std::string_view text, Span range, const Syntax& syntax, bool defe
   tokens.clear();
   Scanner scanner(text, range, syntax);
   if (defer_view_body && read_view_head(scanner, tokens)) read_deferred_body(scanner, text, range, tokens);
-  while (tokens.empty() || tokens.back().kind != kEndOfText) tokens.push_back(scanner.next_with_keyword());
+  if (tokens.empty() || tokens.back().kind != kEndOfText) scanner.read_rest(tokens);
   // An error at the end points just past the last token, not past the comments and blank lines that follow.
   if (tokens.size() > 1) tokens.back().span = {tokens[tokens.size() - 2].span.end, tokens[tokens.size() - 2].span.end};
   if (syntax.dialect == Dialect::kTrino) simplify_call_options(tokens, text);

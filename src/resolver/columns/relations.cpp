@@ -131,8 +131,12 @@ Rows ColumnResolver::scan(const RelationBinding& binding, Span span) {
     for (; node.count < count; ++node.count) {
       const auto& column = columns[node.count];
       // A path's columns move in memory when more are assumed.
-      const std::string_view name = input.path ? keep(column.name) : std::string_view(column.name);
-      rows.add(new_column(name, read_type(column.type, syntax_), number({tree::Column::Stored{index, node.count}})));
+      Column& added = rows.edit().emplace_back();
+      added.name = input.path ? keep(column.name) : std::string_view(column.name);
+      added.type = read_type(column.type, syntax_);
+      added.id = node.first + node.count;
+      added.identity = next_identity_++;
+      tree_.columns.emplace_back().source = tree::Column::Stored{index, node.count};
     }
   };
   bool is_whole = false;

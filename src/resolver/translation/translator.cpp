@@ -97,7 +97,7 @@ void Translator::check_spelling() {
   const Place& place = text_.summary.text;
   bool follows_string = false;
   for (const parser::Lexeme& lexeme : parser::lex(place, text_.syntax)) {
-    const std::string written = absl::AsciiStrToLower(place.at(lexeme.span).text());
+    const std::string_view written = lexeme.span.in(place.source->text());
     const auto refuse = [&](std::string what) {
       differs_in_shape(Difference::Kind::kSyntax, std::move(what), lexeme.span);
     };
@@ -113,8 +113,8 @@ void Translator::check_spelling() {
       refuse("a string with escapes");
     if (is_string && follows_string) refuse("strings side by side");
     follows_string = is_string;
-    if (written == "minus") refuse("MINUS");
-    if (written == "==" || written == "<=>" || written == "!") refuse("the operator " + written);
+    if (absl::EqualsIgnoreCase(written, "minus")) refuse("MINUS");
+    if (written == "==" || written == "<=>" || written == "!") refuse(absl::StrCat("the operator ", written));
   }
 }
 
@@ -127,6 +127,7 @@ Translation Translator::run() && {
     decline_relation("a statement other than a query", statement.span);
   } else {
     writer_.subject.span = statement.span;
+    reaches_.reserve(tree_.columns.size());
     std::string definitions;
     const Query query = write_root(definitions);
     // Only Spark takes enough of the others' syntax for their text to be mended in places.

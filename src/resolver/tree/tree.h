@@ -3,7 +3,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
-#include <deque>
+#include <boost/container/deque.hpp>
 #include <forward_list>
 #include <string>
 #include <string_view>
@@ -271,15 +271,19 @@ struct Relation {
 
 /// Owns the nodes. Each relation comes after those that it reads, so one pass over them needs no recursion.
 struct Tree {
+  /// A std::deque would allocate for every third node.
+  template <typename Node>
+  using Nodes = boost::container::deque<Node, void, boost::container::deque_options_t<boost::container::block_size<32>>>;
+
   std::vector<Column> columns;
-  std::deque<Relation> relations;
+  Nodes<Relation> relations;
   const Relation* root = nullptr;
   /// The root's, as a view picks and names them, or as a statement writes them.
   Outputs outputs;
   /// The rest among `outputs` is possible, but not expected.
   bool rest_is_unlikely = false;
 
-  std::deque<Expr> exprs;
+  Nodes<Expr> exprs;
   std::forward_list<CallClauses> clauses;
   std::forward_list<Cte> ctes;
   /// Names that the text does not hold.

@@ -69,7 +69,8 @@ std::optional<Type> without_lengths(const Type& type) {
 }  // namespace
 
 Type read_type(const Type& stored, const Syntax& syntax) {
-  return syntax.dialect == Dialect::kSpark ? without_lengths(stored).value_or(stored) : stored;
+  if (syntax.dialect != Dialect::kSpark || !(has_length(stored) || is_nested(stored))) return stored;
+  return without_lengths(stored).value_or(stored);
 }
 
 Type common_type(const Type& a, const Type& b, const Syntax& syntax) {
