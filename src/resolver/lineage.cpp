@@ -159,6 +159,16 @@ BaseColumns names_of(const std::vector<Use>& uses) {
   return names;
 }
 
+/// Both lists are sorted. Most columns have far fewer sources than influences.
+void drop_sources(const std::vector<std::string>& sources, std::vector<std::string>& influences) {
+  auto rest = influences.begin();
+  for (const std::string& source : sources) {
+    rest = std::lower_bound(rest, influences.end(), source);
+    if (rest != influences.end() && *rest == source) (rest++)->clear();
+  }
+  std::erase_if(influences, [](const std::string& name) { return name.empty(); });
+}
+
 }  // namespace
 
 Lineage trace_relations(const Summary& root) {
@@ -202,8 +212,7 @@ Lineage trace(const Summary& summary) {
     std::vector<std::string> influences;
     influences.reserve(found.influences.size() + row_influences.size());
     std::ranges::set_union(found.influences, row_influences, std::back_inserter(influences));
-    std::erase_if(influences,
-                  [&](const std::string& column) { return std::ranges::binary_search(found.sources, column); });
+    drop_sources(found.sources, influences);
     lineage.columns.push_back({std::move(name), std::move(type), std::move(found.sources), std::move(influences)});
   };
   for (const OutputColumn& column : summary.columns) add_column(column.name, column.type, column.origins);

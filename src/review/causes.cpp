@@ -150,14 +150,14 @@ const Causes::Moves& Causes::moves_between(const Control& before, const Control&
   for (const bool joined : {true, false}) {
     const access::Principals& with = (joined ? after : before).principals();
     const access::Principals& without = (joined ? before : after).principals();
-    with.for_each_collective([&](access::PrincipalId stand_in, const access::Audience& members) {
-      const std::string& group = with.name_of(stand_in);
+    for (const access::Principals::Membership& each : with.memberships()) {
+      const std::string& group = with.name_of(each.stand_in);
       const access::Audience others = without.members({.name = group});
-      for (const std::string_view name : with.names_of(members.sure())) {
+      for (const std::string_view name : with.names_of(each.listed)) {
         if (name != group && !others.sure().contains(without.identify({std::string(name)}).as_listed))
           moves[name].push_back({group, joined});
       }
-    });
+    }
   }
   return moves;
 }

@@ -123,7 +123,8 @@ TEST_F(Warehouses, EveryPlantedBypassIsFoundAndNothingElse) {
 
 TEST_F(Warehouses, OutputDoesNotDependOnThreads) {
   ASSERT_EQ(plant("--views 400 --seed 2").exit_code, 0);
-  for (const std::string command : {"audit", "audit --format json", "lineage --all --format jsonl", "expand --all"}) {
+  for (const std::string command : {"audit", "audit --format json", "lineage --all --format jsonl", "expand --all",
+                                    "expand --all --to trino", "expand --all --to substrait"}) {
     const Outcome one = viewshed(command + " warehouse --dialect spark --threads 1");
     const Outcome two = viewshed(command + " warehouse --dialect spark --threads 2");
     EXPECT_GT(one.out.size(), 10'000) << command;

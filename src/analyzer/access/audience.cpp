@@ -8,17 +8,20 @@ std::span<std::uint64_t> PrincipalSet::own_words(std::size_t count) {
   if (words_.use_count() != 1) {
     const std::span<const std::uint64_t> kept = words().first(std::min(count, words().size()));
     auto own = std::make_shared<Words>();
-    own->reserve(count);
-    own->assign(kept.begin(), kept.end());
+    own->all.reserve(count);
+    own->all.assign(kept.begin(), kept.end());
+    own->lowest = empty() ? count : words_->lowest;
     words_ = std::move(own);
   }
-  words_->resize(count);
-  return *words_;
+  words_->all.resize(count);
+  return words_->all;
 }
 
 void PrincipalSet::insert(PrincipalId person) {
   if (contains(person)) return;
-  own_words(std::max(words().size(), (person / kBits) + 1))[person / kBits] |= std::uint64_t{1} << (person % kBits);
+  const std::size_t index = person / kBits;
+  own_words(std::max(words().size(), index + 1))[index] |= std::uint64_t{1} << (person % kBits);
+  words_->lowest = std::min(words_->lowest, index);
 }
 
 std::size_t PrincipalSet::size() const {
@@ -28,34 +31,32 @@ std::size_t PrincipalSet::size() const {
 }
 
 bool PrincipalSet::is_within(const PrincipalSet& other) const {
-  if (words_ == other.words_) return true;
-  const std::span<const std::uint64_t> ours = words();
-  const std::span<const std::uint64_t> theirs = other.words();
-  if (ours.size() > theirs.size()) return false;
-  for (std::size_t i = ours.size(); i-- > 0;) {
-    if ((ours[i] & ~theirs[i]) != 0) return false;
+  if (empty() || words_ == other.words_) return true;
+  if (other.empty() || words_->all.size() > other.words_->all.size()) return false;
+  for (std::size_t i = words_->all.size(); i-- > words_->lowest;) {
+    if ((words_->all[i] & ~other.words_->all[i]) != 0) return false;
   }
   return true;
 }
 
 bool PrincipalSet::meets(const PrincipalSet& other) const {
-  const std::span<const std::uint64_t> ours = words();
-  const std::span<const std::uint64_t> theirs = other.words();
-  for (std::size_t i = std::min(ours.size(), theirs.size()); i-- > 0;) {
-    if ((ours[i] & theirs[i]) != 0) return true;
+  if (empty() || other.empty()) return false;
+  const std::size_t lowest = std::max(words_->lowest, other.words_->lowest);
+  for (std::size_t i = std::min(words_->all.size(), other.words_->all.size()); i-- > lowest;) {
+    if ((words_->all[i] & other.words_->all[i]) != 0) return true;
   }
   return false;
 }
 
 PrincipalId PrincipalSet::first() const {
-  std::size_t index = 0;
-  while (words()[index] == 0) ++index;
-  return static_cast<PrincipalId>((index * kBits) + std::countr_zero(words()[index]));
+  return static_cast<PrincipalId>((words_->lowest * kBits) + std::countr_zero(words_->all[words_->lowest]));
 }
 
 void PrincipalSet::trim() {
-  while (!words_->empty() && words_->back() == 0) words_->pop_back();
-  if (words_->empty()) words_.reset();
+  auto& [all, lowest] = *words_;
+  while (!all.empty() && all.back() == 0) all.pop_back();
+  if (all.empty()) return words_.reset();
+  while (all[lowest] == 0) ++lowest;
 }
 
 PrincipalSet& PrincipalSet::operator|=(const PrincipalSet& other) {
@@ -63,7 +64,8 @@ PrincipalSet& PrincipalSet::operator|=(const PrincipalSet& other) {
   if (is_within(other)) return *this = other;
   const std::span<const std::uint64_t> theirs = other.words();
   const std::span<std::uint64_t> ours = own_words(std::max(words().size(), theirs.size()));
-  for (std::size_t i = 0; i < theirs.size(); ++i) ours[i] |= theirs[i];
+  for (std::size_t i = other.words_->lowest; i < theirs.size(); ++i) ours[i] |= theirs[i];
+  words_->lowest = std::min(words_->lowest, other.words_->lowest);
   return *this;
 }
 
@@ -72,7 +74,7 @@ PrincipalSet& PrincipalSet::operator&=(const PrincipalSet& other) {
   if (other.is_within(*this)) return *this = other;
   const std::span<const std::uint64_t> theirs = other.words();
   const std::span<std::uint64_t> ours = own_words(std::min(words().size(), theirs.size()));
-  for (std::size_t i = 0; i < ours.size(); ++i) ours[i] &= theirs[i];
+  for (std::size_t i = words_->lowest; i < ours.size(); ++i) ours[i] &= theirs[i];
   trim();
   return *this;
 }
@@ -82,7 +84,7 @@ PrincipalSet& PrincipalSet::operator-=(const PrincipalSet& other) {
   if (!meets(other)) return *this;
   const std::span<const std::uint64_t> theirs = other.words();
   const std::span<std::uint64_t> ours = own_words(words().size());
-  for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) ours[i] &= ~theirs[i];
+  for (std::size_t i = words_->lowest; i < std::min(ours.size(), theirs.size()); ++i) ours[i] &= ~theirs[i];
   trim();
   return *this;
 }

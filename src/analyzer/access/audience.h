@@ -24,7 +24,7 @@ class PrincipalSet {
  public:
   void insert(PrincipalId person);
   [[nodiscard]] bool contains(PrincipalId person) const {
-    return person / kBits < words().size() && ((words()[person / kBits] >> (person % kBits)) & 1U) != 0;
+    return person / kBits < words().size() && ((words_->all[person / kBits] >> (person % kBits)) & 1U) != 0;
   }
   [[nodiscard]] bool empty() const { return words_ == nullptr; }
   [[nodiscard]] std::size_t size() const;
@@ -35,7 +35,7 @@ class PrincipalSet {
   /// In rising order.
   template <typename Visit>
   void for_each(const Visit& visit) const {
-    for (std::size_t i = 0; i < words().size(); ++i) {
+    for (std::size_t i = empty() ? 0 : words_->lowest; i < words().size(); ++i) {
       for (std::uint64_t word = words()[i]; word != 0; word &= word - 1) {
         visit(static_cast<PrincipalId>((i * kBits) + std::countr_zero(word)));
       }
@@ -55,21 +55,28 @@ class PrincipalSet {
   }
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const PrincipalSet& set) {  // NOLINT(readability-identifier-naming)
-    return set.empty() ? std::move(hash) : Hash::combine(std::move(hash), *set.words_);
+    return set.empty() ? std::move(hash) : Hash::combine(std::move(hash), set.words_->all);
   }
 
  private:
   static constexpr std::size_t kBits = 64;
-  using Words = std::vector<std::uint64_t>;
+  struct Words {
+    /// The last is not zero.
+    std::vector<std::uint64_t> all;
+    /// The index of the first that is not zero. So a set of one person is compared in one step.
+    std::size_t lowest = 0;
+  };
 
   [[nodiscard]] std::span<const std::uint64_t> words() const {
-    return empty() ? std::span<const std::uint64_t>() : *words_;
+    if (empty()) return {};
+    return words_->all;
   }
   /// Its words, `count` in all, which no other set then shares.
   std::span<std::uint64_t> own_words(std::size_t count);
+  /// Follows the clearing of bits.
   void trim();
 
-  /// Null, or the last is not zero.
+  /// Null if the set is empty.
   std::shared_ptr<Words> words_;
 };
 

@@ -291,6 +291,11 @@ Principals::Principals(const Roster& roster, std::span<const Identity> identitie
     const bool repeats = place > 0 && name(by_name_[place]) == name(by_name_[place - 1]);
     places_by_name_[by_name_[place]] = repeats ? places_by_name_[by_name_[place - 1]] : place;
   }
+  for (const auto* kind : {&groups_, &roles_}) {
+    for (const auto& [key, each] : *kind)
+      memberships_.push_back({each.stand_in, each.members, each.members.sure() & listed_});
+  }
+  std::ranges::sort(memberships_, {}, &Membership::stand_in);
 }
 
 std::vector<std::string_view> Principals::names_of(const PrincipalSet& set) const {
@@ -365,15 +370,6 @@ std::vector<const Principals::Ids*> Principals::meant_by(std::string_view short_
   return meant;
 }
 
-void Principals::for_each_collective(absl::FunctionRef<void(PrincipalId, const Audience&)> visit) const {
-  std::vector<const Collective*> all;
-  for (const auto* kind : {&groups_, &roles_}) {
-    for (const auto& [key, collective] : *kind) all.push_back(&collective);
-  }
-  std::ranges::sort(all, {}, &Collective::stand_in);
-  for (const Collective* each : all) visit(each->stand_in, each->members);
-}
-
 bool Principals::knows(const Identity& identity) const {
   return means_everyone({.name = identity.user}) || !unheard_of_.contains(identify({identity.user}).as_listed);
 }
@@ -383,9 +379,9 @@ void Principals::suggest(ClosestName& closest) const {
     closest.consider(naming_.has_short_names ? name.substr(name.rfind('/') + 1) : name);
   };
   (listed_ - unheard_of_).for_each([&](PrincipalId principal) { consider(names_[principal]); });
-  for_each_collective([&](PrincipalId stand_in, const Audience& members) {
-    if (!members.sure().meets(unheard_of_)) consider(names_[stand_in]);
-  });
+  for (const Membership& each : memberships_) {
+    if (!each.members.sure().meets(unheard_of_)) consider(names_[each.stand_in]);
+  }
 }
 
 std::string warning_about(const Identity& identity, std::span<const Principals* const> systems) {

@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
-#include <absl/functional/function_ref.h>
 
 #include <cstdint>
 #include <map>
@@ -53,8 +52,15 @@ class Principals {
   /// The names of all users.
   [[nodiscard]] std::span<const std::string> users() const { return user_names_; }
 
-  /// Calls `visit` with the stand-in and the members of each group and role, in the order of their numbers.
-  void for_each_collective(absl::FunctionRef<void(PrincipalId, const Audience&)> visit) const;
+  /// A group or a role.
+  struct Membership {
+    PrincipalId stand_in = kAnyone;
+    Audience members;
+    /// The listed who are surely in it.
+    PrincipalSet listed;
+  };
+  /// In the order of their stand-ins' numbers.
+  [[nodiscard]] std::span<const Membership> memberships() const { return memberships_; }
 
   /// Those who may SET ROLE admin.
   [[nodiscard]] const PrincipalSet& may_become_admin() const { return may_become_admin_; }
@@ -122,6 +128,7 @@ class Principals {
   absl::flat_hash_map<std::string, Ids> users_;
   absl::flat_hash_map<std::string, Collective> groups_;
   absl::flat_hash_map<std::string, Collective> roles_;
+  std::vector<Membership> memberships_;
   std::map<Identity, Match> with_role_;
 };
 

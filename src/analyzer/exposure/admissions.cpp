@@ -42,12 +42,10 @@ std::vector<Door> doors_at(const access::EntryPoint& entry_point) {
   if (others.contains(access::Principals::kAnyone)) {
     doors.push_back({principals.name_of(access::Principals::kAnyone), others, entry_point.cause});
   } else if (others.size() > 1) {
-    principals.for_each_collective([&](access::PrincipalId group, const access::Audience& members) {
-      if (!members.sure().meets(others)) return;
-      access::PrincipalSet listed = members.sure() & principals.listed();
-      if (listed.size() > 1 && listed.is_within(others))
-        doors.push_back({principals.name_of(group), std::move(listed), entry_point.cause});
-    });
+    for (const access::Principals::Membership& group : principals.memberships()) {
+      if (group.listed.is_within(others) && group.listed.size() > 1)
+        doors.push_back({principals.name_of(group.stand_in), group.listed, entry_point.cause});
+    }
   }
   std::ranges::stable_sort(doors, std::greater(), &Door::width);
   return doors;

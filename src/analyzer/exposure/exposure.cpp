@@ -51,6 +51,7 @@ std::string example_of(const AccessControl& control, const Object& entry, const 
 
 void narrow_to(std::optional<catalog::Location>& directory, const catalog::Location& other) {
   if (!directory) directory = other;
+  if (directory->segments.empty()) return;
   if (directory->store != other.store) directory->segments.clear();
   directory->segments.erase(std::ranges::mismatch(directory->segments, other.segments).in1, directory->segments.end());
 }

@@ -30,9 +30,9 @@ constexpr std::string_view kManyPrincipals = "(many)";
 class Grouping {
  public:
   explicit Grouping(const access::Principals& principals) : principals_(principals) {
-    principals.for_each_collective([this](PrincipalId stand_in, const Audience& members) {
-      if (members.sure().meets(principals_.listed())) largest_first_.emplace_back(stand_in, &members.sure());
-    });
+    for (const auto& [stand_in, members, listed] : principals.memberships()) {
+      if (!listed.empty()) largest_first_.emplace_back(stand_in, &members.sure());
+    }
     std::ranges::stable_sort(largest_first_, std::greater(), [](const auto& each) { return each.second->size(); });
     largest_first_.emplace(largest_first_.begin(), access::Principals::kAnyone, &principals.everyone().sure());
   }

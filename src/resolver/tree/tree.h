@@ -2,8 +2,8 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include <cstdint>
 #include <boost/container/deque.hpp>
+#include <cstdint>
 #include <forward_list>
 #include <string>
 #include <string_view>
@@ -273,7 +273,8 @@ struct Relation {
 struct Tree {
   /// A std::deque would allocate for every third node.
   template <typename Node>
-  using Nodes = boost::container::deque<Node, void, boost::container::deque_options_t<boost::container::block_size<32>>>;
+  using Nodes =
+      boost::container::deque<Node, void, boost::container::deque_options_t<boost::container::block_size<32>>>;
 
   std::vector<Column> columns;
   Nodes<Relation> relations;

@@ -85,12 +85,12 @@ class IdentityCalls {
     // Databricks puts everybody in these, and compares names without case.
     std::set<std::string> groups = {"account users", "users"};
     bool is_sure = knows_all_groups() && principals.means_everyone({.name = "account users"});
-    principals.for_each_collective([&](PrincipalId stand_in, const Audience& members) {
+    for (const auto& [stand_in, members, listed] : principals.memberships()) {
       const std::string& each = principals.name_of(stand_in);
       const Verdict verdict = members.verdict(asker_.match.in_full);
       is_sure &= verdict != Verdict::kUnknown;
       if (verdict == Verdict::kAllow) groups.insert(absl::AsciiStrToLower(each));
-    });
+    }
     if (!is_sure) return absl::StrCat("no source gives all the groups of ", name());
     const auto quote = [this](std::string* out, const std::string& each) { *out += quote_string(each, syntax_); };
     edits_.replace({span.begin, group.span.begin}, "(lower(");
