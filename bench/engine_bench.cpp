@@ -103,7 +103,7 @@ int main() {
   const auto warehouse = std::make_shared<const Warehouse>(
       Warehouse::load({{.path = "warehouse.sql", .text = kWarehouse}}, {.database = "mart"}).value.value());
   Engine engine(warehouse, {.check = CheckOptions{.model = Model::kSqlStandard}});
-  std::printf("Engine::analyze over five views, in microseconds (targets: median 50, p99 200)\n");
+  std::printf("Engine::analyze over five views, in microseconds\n");
   std::printf("%-10s %-7s %-8s %9s %9s %9s\n", "query", "user", "views", "median", "p99", "mean CPU");
   for (const char* user : {"", "ann"}) {
     for (const Shape& shape : kShapes) measure(engine, *warehouse, shape, user, true);

@@ -136,7 +136,7 @@ Rows ColumnResolver::scan(const RelationBinding& binding, Span span) {
       added.type = read_type(column.type, syntax_);
       added.id = node.first + node.count;
       added.identity = next_identity_++;
-      tree_.columns.emplace_back().source = tree::Column::Stored{index, node.count};
+      tree_.columns.emplace_back(tree::Column::Stored{index, node.count});
     }
   };
   bool is_whole = false;
