@@ -17,7 +17,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 # Each step ends when its result has been laid out.
 STEPS = {
     "search": "list.search.value = 'v9876'; list.search.dispatchEvent(new Event('input', {bubbles: true}))",
-    "filter": "list.show(new Map([['database', 'd7']]))",
+    "filter": "list.show([['database', 'd7']])",
     "open a finding": "location.hash = findingHref(findings.at(-1)); followAddress()",
 }
 

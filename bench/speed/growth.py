@@ -9,6 +9,7 @@ from estates import ESTATES, Estate, Writer
 from measure import Run, require, run
 
 SMALL, LARGE, FOR_DIFF = 1_000, 10_000, 40_000
+RUNS = 3
 # Findings give 1, and a gap in an estate's sources gives 3.
 ANSWERED = (0, 1, 3)
 
@@ -43,9 +44,9 @@ def commands(estate: Estate, folder: Path, tables: int) -> dict[str, list[object
     }
 
 
-def cheapest(build: Path, arguments: list[object], folder: Path, times: int) -> Run:
+def cheapest(build: Path, arguments: list[object], folder: Path) -> Run:
     runs = []
-    for _ in range(times):
+    for _ in range(RUNS):
         shutil.rmtree(folder / "plan", ignore_errors=True)
         runs.append(run([build / "viewshed", *arguments], folder / "output"))
         require(runs[-1].code in ANSWERED, f"{arguments}: exit code {runs[-1].code}\n{runs[-1].errors[:500]}")
@@ -59,11 +60,11 @@ def growth(build: Path, folder: Path, _: Path) -> Iterator[str]:
     for name in small[0]:
         cells = []
         for few, many in zip(small, large, strict=True):
-            before, after = cheapest(build, few[name], folder, 3), cheapest(build, many[name], folder, 1)
+            before, after = cheapest(build, few[name], folder), cheapest(build, many[name], folder)
             cells.append(f"{after.cpu_seconds:.1f} s, {after.cpu_seconds / before.cpu_seconds:.0f}x")
             most_memory = max(most_memory, after.megabytes / before.megabytes)
         yield f"| `{name}` | {' | '.join(cells)} |"
     yield f"\nMemory grows at most {most_memory:.1f} times."
     largest = commands(ESTATES[0], folder, FOR_DIFF)
-    audit, diff = (cheapest(build, largest[name], folder, 1).cpu_seconds for name in ("audit", "diff"))
+    audit, diff = (cheapest(build, largest[name], folder).cpu_seconds for name in ("audit", "diff"))
     yield f"With {FOR_DIFF:,} tables in layers, `diff` takes {diff:.0f} s, which is {diff / audit:.1f} audits."

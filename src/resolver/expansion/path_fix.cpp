@@ -104,7 +104,7 @@ bool replace_path(Rewrite& rewrite, const Summary& view, const Input& path_input
   if (!reads_as_a_table_does(view, *path_input.path, *table.table)) return false;
   const std::optional<std::vector<std::string>> values = equal_partitions(*path_input.path, table);
   // A subquery has none of the columns that describe files.
-  if (!values || (!values->empty() && absl::StrContainsIgnoreCase(view.text.text(), "_metadata"))) return false;
+  if (!values || (!values->empty() && rewrite.may_use_file_metadata())) return false;
 
   const auto index = static_cast<std::uint32_t>(&path_input - view.inputs.data());
   const std::string replacement = values->empty() ? rewrite.spell(table.table->name)

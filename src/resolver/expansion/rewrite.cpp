@@ -35,6 +35,12 @@ Rewrite::Rewrite(BoundText text, const ViewGraph& graph, const Syntax& target)
     frozen_.insert(references_.frozen_relations.begin(), references_.frozen_relations.end());
 }
 
+bool Rewrite::may_use_file_metadata() {
+  if (!may_use_file_metadata_)
+    may_use_file_metadata_ = absl::StrContainsIgnoreCase(text_.summary.text.text(), "_metadata");
+  return *may_use_file_metadata_;
+}
+
 std::vector<std::pair<const ast::Relation*, RelationBinding>> Rewrite::relations(
     std::optional<std::uint32_t> input) const {
   std::vector<std::pair<const ast::Relation*, RelationBinding>> relations;
@@ -116,7 +122,8 @@ std::string Rewrite::alias_for(const ast::Relation& relation) {
   const std::size_t others = alias_counts_[absl::AsciiStrToLower(name)] - (is_path ? 0 : 1);
   if ((names_database || is_path) && others > 0) {
     const std::string stem = name;
-    for (std::size_t n = 2; alias_counts_[absl::AsciiStrToLower(name)] > 0; ++n) name = absl::StrCat(stem, "_", n);
+    std::size_t& number = alias_numbers_.try_emplace(stem, 1).first->second;
+    while (alias_counts_[absl::AsciiStrToLower(name)] > 0) name = absl::StrCat(stem, "_", ++number);
   }
   if (name != written || is_path) ++alias_counts_[absl::AsciiStrToLower(name)];
   std::string alias = spell(name);

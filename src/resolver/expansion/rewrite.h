@@ -25,6 +25,9 @@ class Rewrite {
   [[nodiscard]] const Syntax& target() const { return target_; }
   [[nodiscard]] TextEdits& edits() { return edits_; }
 
+  /// Whether the text may use `_metadata`, the column that describes files.
+  [[nodiscard]] bool may_use_file_metadata();
+
   /// The names and file functions of its FROM clauses, in the order of the text: all, or those of one input.
   [[nodiscard]] std::vector<std::pair<const ast::Relation*, RelationBinding>> relations(
       std::optional<std::uint32_t> input = {}) const;
@@ -76,9 +79,12 @@ class Rewrite {
   absl::flat_hash_map<const ast::Relation*, std::vector<TextReferences::Qualification>> qualifications_;
   absl::flat_hash_map<const ast::Relation*, std::vector<std::string>> frozen_;
   absl::flat_hash_map<std::string, std::size_t> alias_counts_;
+  /// By stem, the last number that was tried after it.
+  absl::flat_hash_map<std::string, std::size_t> alias_numbers_;
   absl::flat_hash_map<const ast::Relation*, std::string> given_aliases_;
   absl::flat_hash_set<const ast::Relation*> replaced_;
   std::vector<parser::Lexeme> lexemes_;
+  std::optional<bool> may_use_file_metadata_;
 };
 
 /// The text of a template with no holes.
