@@ -23,10 +23,11 @@ Reach::Reach(std::span<const ResolvedView> views) : views_(views), readers_(view
       if (input.table != nullptr) table_readers_[input.table].push_back(node);
     }
   }
-  find_components();
 }
 
+// Only a finding with more readers than it names needs them.
 void Reach::find_components() {
+  if (!components_.empty()) return;
   std::vector<std::pair<std::size_t, std::size_t>> edges;
   for (std::size_t node = 0; node < readers_.size(); ++node) {
     for (const std::uint32_t reader : readers_[node]) edges.emplace_back(node, reader);
@@ -109,8 +110,10 @@ Reach::Readers Reach::above(const resolver::Summary& view) {
   const std::uint32_t node = nodes_.at(&view);
   Readers readers = nearest(readers_[node], node);
   readers.count = readers.nearest.size();
-  if (readers.count == kNamed)
-    readers.count = total_of(component_of_[node]) - (views_[node].function == nullptr ? 1 : 0);
+  if (readers.count < kNamed) return readers;
+
+  find_components();
+  readers.count = total_of(component_of_[node]) - (views_[node].function == nullptr ? 1 : 0);
   return readers;
 }
 
@@ -125,6 +128,7 @@ Reach::Readers Reach::above(std::span<const catalog::Table* const> tables) {
   readers.count = readers.nearest.size();
   if (readers.count < kNamed) return readers;
 
+  find_components();
   for (std::uint32_t& node : direct) node = component_of_[node];
   sort_unique(direct);
   readers.count = direct.size() == 1 ? total_of(direct.front()) : total_of_several(direct);
