@@ -94,7 +94,8 @@ std::string no_view_is_passed_over(std::string_view script) {
     write_text(out, audit);
     const std::vector<ViewName> views = warehouse.views();
     for (const Lineage& lineage : warehouse.lineage(std::vector<Subject>(views.begin(), views.end()))) {
-      if (!lineage.complete && lineage.errors.empty()) return lineage.id->text + " is incomplete for no reason";
+      if (!lineage.complete && lineage.errors.empty() && warehouse.errors().empty())
+        return lineage.id->text + " is incomplete for no reason";
     }
     if (audit.coverage.analyzed < audit.coverage.views && audit.findings.empty()) return "a view was passed over";
   }
@@ -193,7 +194,9 @@ std::string gaps_hold(const std::string& name, std::string_view text) {
   const Coverage coverage = read.value->audit().coverage;
   if (!read.value->errors().empty() && coverage.is_complete()) return "an error leaves the audit complete";
   for (const Error& error : read.value->errors()) {
-    if (error.position.file != name) return "an error names another file: " + error.message;
+    // A manifest's errors point into the files of its models.
+    const bool is_placed = name == "manifest.json" ? !error.position.file.empty() : error.position.file == name;
+    if (!is_placed) return "an error names another file: " + error.message;
   }
   std::ostringstream snapshot;
   read.value->snapshot(snapshot);

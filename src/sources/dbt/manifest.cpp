@@ -77,7 +77,8 @@ class ManifestReader {
     }
     if (project.name.empty() && !project.resources.empty()) project.name = project.resources.front().package;
     for (const Value& macro : member(file_.json, "macros").children) {
-      project.macros.add(member(macro, "name").text, Place::whole("", member(macro, "macro_sql").text),
+      const Value& sql = member(macro, "macro_sql");
+      project.macros.add(member(macro, "name").text, placed(sql.text, file_.place_of(sql)),
                          member(macro, "package_name").text == project.name);
     }
     find_target(project);
