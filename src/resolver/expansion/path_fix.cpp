@@ -109,7 +109,7 @@ bool replace_path(Rewrite& rewrite, const Summary& view, const Input& path_input
   const auto index = static_cast<std::uint32_t>(&path_input - view.inputs.data());
   const std::string replacement = values->empty() ? rewrite.spell(table.table->name)
                                                   : select_partitions(rewrite, *table.table, *values, rewrite.target());
-  for (const auto& [relation, binding] : rewrite.relations(index)) {
+  for (const ast::Relation* relation : rewrite.relations_of(index)) {
     rewrite.replace_relation(*relation, {{{replacement}}}, !values->empty());
   }
   return true;

@@ -41,14 +41,18 @@ bool Rewrite::may_use_file_metadata() {
   return *may_use_file_metadata_;
 }
 
-std::vector<std::pair<const ast::Relation*, RelationBinding>> Rewrite::relations(
-    std::optional<std::uint32_t> input) const {
-  std::vector<std::pair<const ast::Relation*, RelationBinding>> relations;
-  for (const auto& [relation, binding] : text_.relations) {
-    if (!input || binding.input == *input) relations.emplace_back(relation, binding);
-  }
+std::vector<std::pair<const ast::Relation*, RelationBinding>> Rewrite::relations() const {
+  std::vector<std::pair<const ast::Relation*, RelationBinding>> relations(text_.relations.begin(),
+                                                                          text_.relations.end());
   std::ranges::sort(relations, {}, [](const auto& entry) { return entry.first->span; });
   return relations;
+}
+
+std::span<const ast::Relation* const> Rewrite::relations_of(std::uint32_t input) {
+  if (relations_by_input_.empty()) {
+    for (const auto& [relation, binding] : relations()) relations_by_input_[binding.input].push_back(relation);
+  }
+  return relations_by_input_[input];
 }
 
 std::string Rewrite::spell(std::string_view name) const {

@@ -28,9 +28,10 @@ class Rewrite {
   /// Whether the text may use `_metadata`, the column that describes files.
   [[nodiscard]] bool may_use_file_metadata();
 
-  /// The names and file functions of its FROM clauses, in the order of the text: all, or those of one input.
-  [[nodiscard]] std::vector<std::pair<const ast::Relation*, RelationBinding>> relations(
-      std::optional<std::uint32_t> input = {}) const;
+  /// The names and file functions of its FROM clauses, in the order of the text.
+  [[nodiscard]] std::vector<std::pair<const ast::Relation*, RelationBinding>> relations() const;
+  /// Those that name one input.
+  [[nodiscard]] std::span<const ast::Relation* const> relations_of(std::uint32_t input);
 
   /// Puts `replacement`, a name or a query in parentheses, in the place of a relation, whose columns stay reachable as
   /// they were. `column_names` renames them, unless the relation has a list of its own.
@@ -78,6 +79,7 @@ class Rewrite {
   TextEdits edits_;
   absl::flat_hash_map<const ast::Relation*, std::vector<TextReferences::Qualification>> qualifications_;
   absl::flat_hash_map<const ast::Relation*, std::vector<std::string>> frozen_;
+  absl::flat_hash_map<std::uint32_t, std::vector<const ast::Relation*>> relations_by_input_;
   absl::flat_hash_map<std::string, std::size_t> alias_counts_;
   /// By stem, the last number that was tried after it.
   absl::flat_hash_map<std::string, std::size_t> alias_numbers_;
